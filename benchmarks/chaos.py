@@ -25,8 +25,8 @@ from pathlib import Path
 
 from redis import RedisError
 
-from bot.flows.notes import names
-from bot.git import BranchShelf, Repository
+from bot.drivers.app.notes import names
+from bot.git import BranchBackend, Repository
 from bot.kernel.memory import upkeep
 from bot.kernel.memory.store import Store
 from bot.playground import harness, samples
@@ -164,7 +164,7 @@ class Maintainers:
 
 def faults_in(project: Project, reds: list[Pull]) -> Iterator[str]:
     with Repository.find(project.repo.git.path) as repository:
-        store = Store(BranchShelf(repository), project.hub.clock.now)
+        store = Store(BranchBackend(repository), project.hub.clock.now)
         yield from upkeep.verify(store)
         memory = store.read()
         cases, genes = list(memory.cases.values()), list(memory.genes.values())

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from bot.flows.local import now, open_store
+from bot.drivers.local.checkout import now, open_store
 from bot.kernel import ladder, learning
 from bot.kernel.change import Change, FileChange, Files
 from bot.kernel.signals import read_log

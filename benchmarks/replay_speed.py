@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.flows.local import now, open_store
+from bot.drivers.local.checkout import now, open_store
 from bot.git import WorkTree
 from bot.kernel import ladder, learning
 from bot.kernel.change import Change, FileChange, Files

@@ -1,5 +1,7 @@
 import pytest
 
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("cli", "http", "redis", "shop")]
+
 
 @pytest.fixture(scope="session")
 def _github():

@@ -8,7 +8,7 @@ import pytest
 import typer
 
 from bot import cli
-from bot.flows.commands import HANDLERS
+from bot.features.commands import HANDLERS
 from bot.kernel.commands import COMMANDS
 from bot.kernel.memory.events import Event
 

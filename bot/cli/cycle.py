@@ -30,8 +30,8 @@ def cycle(
     json: JsonOption = False,
 ) -> None:
     """Choose one improvement, make it and check it. Run it again to resume after an interruption."""
-    from bot.flows.bench import Bench
-    from bot.flows.cycle.local import Cycles
+    from bot.drivers.local.workspace import LocalWorkspace
+    from bot.features.cycle.local import Cycles
 
     if check is None and not dry_run:
         raise EvoError("a cycle needs --check CMD to validate its change, or --dry-run")
@@ -39,17 +39,17 @@ def cycle(
         raise EvoError("--cycles must be from 1 to 1000")
     if len(objective) > LONGEST_OBJECTIVE:
         raise EvoError(f"the objective is longer than {LONGEST_OBJECTIVE:,} characters")
-    bench = Bench(store, check, partial(say, err=True), walled=not no_sandbox)
+    workspace = LocalWorkspace(store, check, partial(say, err=True), walled=not no_sandbox)
     if dry_run:
-        choice = Cycles(bench, objective).choose()
+        choice = Cycles(workspace, objective).choose()
         if choice.fault:
             raise EvoError(choice.entry.reason)
         refused = choice.entry.reason if choice.entry.outcome in ("refused", "failed") else None
         say_json({**choice.entry.decision.model_dump(mode="json"), "refused": refused})
         return
     done = []
-    with bench.taken():
-        for choice in Cycles(bench, objective).run(cycles):
+    with workspace.taken():
+        for choice in Cycles(workspace, objective).run(cycles):
             done.append(choice.entry)
             if not json:
                 say(_told(choice.entry))
@@ -65,7 +65,7 @@ def cycle(
 @app.command()
 def journal(store: StoreOption = None, json: JsonOption = False) -> None:
     """List what each cycle decided, and what came of it."""
-    from bot.flows.local import open_store
+    from bot.drivers.local.checkout import open_store
 
     entries = list(open_store(store).read().journal.values())
     if json:

@@ -25,7 +25,7 @@ def doctor(
     import json
     from dataclasses import asdict
 
-    from bot.flows.doctor import examine
+    from bot.features.doctor import examine
     from bot.github.repo import checked_name
     from bot.settings import Settings
 

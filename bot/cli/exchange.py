@@ -11,7 +11,7 @@ from bot.cli.options import JsonOption, StoreOption, decline, say, say_json
 from bot.kernel.errors import EvoError
 
 if TYPE_CHECKING:
-    from bot.flows.transfer import Imported
+    from bot.features.transfer import Imported
 
 app = typer.Typer()
 
@@ -31,7 +31,8 @@ def export(
     json: JsonOption = False,
 ) -> None:
     """Write genes to a file, with their patches and the files that those touch."""
-    from bot.flows import local, transfer
+    from bot.drivers.local import checkout
+    from bot.features import transfer
     from bot.kernel.memory.log import LOG
     from bot.kernel.memory.projections import PATHS
     from bot.kernel.memory.store import FORMAT_FILE
@@ -42,12 +43,12 @@ def export(
         raise EvoError("--json needs standard output for itself, so name a file")
     if store and Path(file).resolve() in {(store / name).resolve() for name in (LOG, FORMAT_FILE, *PATHS)}:
         raise EvoError(f"{file} is one of the store's own files: export to another")
-    memory = local.existing_store(store).read()
+    memory = checkout.existing_store(store).read()
     genes = transfer.chosen(memory, names or ())
     if genes and form == "gep":
         _write(file, files.as_gep(memory, genes))
     elif genes:
-        _write(file, files.as_envelope(memory, genes, node_of(local.settings()), local.now()))
+        _write(file, files.as_envelope(memory, genes, node_of(checkout.settings()), checkout.now()))
     if json:
         say_json({"file": file if genes else None, "format": form, "genes": [gene.id for gene in genes]})
     if not genes:
@@ -65,19 +66,20 @@ def import_(
     json: JsonOption = False,
 ) -> None:
     """Verify a file of genes, and keep them in quarantine."""
-    from bot.flows import local, transfer
+    from bot.drivers.local import checkout
+    from bot.features import transfer
     from bot.network import files
     from bot.network.envelope import Refused
 
-    name, secrets = "standard input" if file == "-" else file, local.settings().secrets
+    name, secrets = "standard input" if file == "-" else file, checkout.settings().secrets
     try:
         with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
-            arrivals = files.read(stream, local.now())
+            arrivals = files.read(stream, checkout.now())
     except OSError as error:
         raise EvoError(f"cannot read {name}: {error.strerror}") from error
     except Refused as refusal:
         raise EvoError(f"{name} is refused: {refusal}") from refusal
-    result = local.open_store(store).write("Import genes", lambda d: transfer.admit(d, arrivals, secrets))
+    result = checkout.open_store(store).write("Import genes", lambda d: transfer.admit(d, arrivals, secrets))
     if result.refusals and not (result.genes or result.repeats):
         raise EvoError(f"{name} is refused: {result.refusals[0]}")
     sender = next((arrival.source.node for arrival in arrivals), "")

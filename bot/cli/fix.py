@@ -9,7 +9,7 @@ from bot.cli.options import JsonOption, StoreOption, decline, say, say_json
 from bot.kernel.errors import EvoError
 
 if TYPE_CHECKING:
-    from bot.flows.fix import Repair
+    from bot.drivers.local.fix import Repair
 
 app = typer.Typer()
 
@@ -28,12 +28,12 @@ def fix(
 ) -> None:
     """Make a failing check pass: with a known fix if there is one, else with the model."""
     from bot.agent import Outcome
-    from bot.flows import fix as flow
-    from bot.flows.bench import Bench
+    from bot.drivers.local import fix as flow
+    from bot.drivers.local.workspace import LocalWorkspace
 
-    bench = Bench(store, check, partial(say, err=True), walled=not no_sandbox)
-    with bench.taken():
-        repair = flow.fix(bench, hint)
+    workspace = LocalWorkspace(store, check, partial(say, err=True), walled=not no_sandbox)
+    with workspace.taken():
+        repair = flow.fix(workspace, hint)
         genes = repair.conclude()
     reason = "" if repair.passed else _why_not(repair)
     if json:

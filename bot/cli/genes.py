@@ -16,7 +16,7 @@ GeneArgument = Annotated[str, typer.Argument(metavar="ID", help="A gene's id, or
 @app.command()
 def genes(store: StoreOption = None, json: JsonOption = False) -> None:
     """List the genes."""
-    from bot.flows.local import open_store
+    from bot.drivers.local.checkout import open_store
     from bot.kernel.memory.projections import gene_json
 
     found = list(open_store(store).read().genes.values())
@@ -33,7 +33,7 @@ def genes(store: StoreOption = None, json: JsonOption = False) -> None:
 @app.command()
 def show(name: GeneArgument, store: StoreOption = None, json: JsonOption = False) -> None:
     """Show a gene: what it answers, its rules, its capsules and its history."""
-    from bot.flows.local import open_store
+    from bot.drivers.local.checkout import open_store
     from bot.kernel.memory.projections import capsule_json, gene_json
 
     memory = open_store(store).read()
@@ -68,7 +68,7 @@ def show(name: GeneArgument, store: StoreOption = None, json: JsonOption = False
 @app.command()
 def revoke(name: GeneArgument, store: StoreOption = None) -> None:
     """Never use a gene again."""
-    from bot.flows.local import open_store
+    from bot.drivers.local.checkout import open_store
     from bot.kernel.learning import move
 
     opened = open_store(store)
@@ -80,7 +80,7 @@ def revoke(name: GeneArgument, store: StoreOption = None) -> None:
 @store_app.command()
 def verify(store: StoreOption = None, json: JsonOption = False) -> None:
     """Check the hash chain, the evidence and the projections."""
-    from bot.flows.local import existing_store
+    from bot.drivers.local.checkout import existing_store
     from bot.kernel.memory import upkeep
 
     faults = upkeep.verify(existing_store(store))
@@ -95,7 +95,7 @@ def verify(store: StoreOption = None, json: JsonOption = False) -> None:
 @store_app.command()
 def rebuild(store: StoreOption = None) -> None:
     """Derive the projections from the log again."""
-    from bot.flows.local import existing_store
+    from bot.drivers.local.checkout import existing_store
     from bot.kernel.memory import upkeep
 
     rebuilt = upkeep.rebuild(existing_store(store))
@@ -110,7 +110,7 @@ def purge(
     store: StoreOption = None,
 ) -> None:
     """Start a new chain without some evidence, or without damage. Rejections and revocations stay."""
-    from bot.flows.local import existing_store
+    from bot.drivers.local.checkout import existing_store
     from bot.kernel.memory import upkeep
 
     opened = existing_store(store)

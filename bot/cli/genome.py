@@ -23,7 +23,7 @@ def show(
     """Print the genome."""
     import yaml
 
-    from bot.flows.local import open_store
+    from bot.drivers.local.checkout import open_store
 
     memory = open_store(store).read()
     shown = memory.genome if generation is None else memory.generation_at(generation).genome
@@ -40,8 +40,8 @@ def history(store: StoreOption = None, json: JsonOption = False) -> None:
     """List every generation, with its parent, its reason and its measured fitness."""
     from statistics import fmean
 
-    from bot.flows.genome import describe, lineage
-    from bot.flows.local import open_store
+    from bot.drivers.genome import describe, lineage
+    from bot.drivers.local.checkout import open_store
     from bot.kernel.fitness import scores
 
     memory = open_store(store).read()
@@ -71,9 +71,9 @@ def patch(
     from json import loads
 
     from bot.cli.inputs import read_text
-    from bot.flows import genome as flow
-    from bot.flows.bench import model_settings
-    from bot.flows.local import open_store
+    from bot.drivers import genome as flow
+    from bot.drivers.local.checkout import open_store
+    from bot.drivers.local.workspace import model_settings
 
     text = read_text(file)
     if len(text) > LONGEST_PATCH:

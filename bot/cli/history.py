@@ -43,18 +43,18 @@ def backfill(
     json: JsonOption = False,
 ) -> None:
     """Learn from the fixes in a repository's history. Needs GITHUB_TOKEN."""
-    from bot.flows.backfill import batches
-    from bot.flows.history.teacher import Teacher
-    from bot.flows.history.visit import rest, visit
-    from bot.flows.local import now, open_store
-    from bot.git import BranchShelf
+    from bot.drivers.local.checkout import now, open_store
+    from bot.features.history.backfill import batches
+    from bot.features.history.teacher import Teacher
+    from bot.features.history.visit import rest, visit
+    from bot.git import BranchBackend
     from bot.kernel.memory.store import Store
 
     folder = open_store(store) if store else None
     with visit(_person(), repository) as sources:
         if not sources.branches:
             decline(f"{repository} has no commits")
-        target = folder or Store(BranchShelf(sources.clone), now)
+        target = folder or Store(BranchBackend(sources.clone), now)
         teacher = Teacher(sources.repo.info, sources.config.matchers, [sources.repo.token])
         for progress in batches(sources, target, teacher, days, again=again):
             tell(f"Read {progress.done:,} of {progress.total:,} commits and pull requests.")
@@ -78,9 +78,9 @@ def backtest(
     """Report what Evo would have fixed in the past. Needs GITHUB_TOKEN, and writes nothing."""
     from datetime import timedelta
 
-    from bot.flows import backtest as flow
-    from bot.flows.history.visit import visit
-    from bot.flows.local import now
+    from bot.drivers.local.checkout import now
+    from bot.features.history import backtest as flow
+    from bot.features.history.visit import visit
     from bot.git import RefusedError
     from bot.github import Forbidden, NotFound
     from bot.kernel.config import ConfigError

@@ -15,7 +15,7 @@ from bot import logs
 from bot.kernel.errors import EvoError
 from bot.kernel.redact import redact
 from bot.network.keys import check_peers
-from bot.queue import Scratch, connect
+from bot.queue import connect
 from bot.settings import CREDENTIALS, Settings
 from bot.web.server import Server, listen, url_of
 from bot.worker.redis_server import private_redis
@@ -69,7 +69,7 @@ def _redactor(settings: Settings) -> Callable[[str], str]:
 
 
 def _start_web(children: Supervisor, settings: Settings, url: str, listener: socket.socket) -> None:
-    from bot.flows.hints import jobs_for
+    from bot.jobs.webhook_jobs import jobs_for
     from bot.web import network
     from bot.web.app import create_app
 
@@ -90,9 +90,10 @@ def _start_web(children: Supervisor, settings: Settings, url: str, listener: soc
 def _start_workers(
     children: Supervisor, settings: Settings, url: str, listener: socket.socket | None
 ) -> None:
-    from bot.flows import dispatch  # Imported once here, and shared by every worker and job.
-    from bot.flows.caches import Cache
-    from bot.flows.preload import preload
+    from bot.jobs import dispatch
+    from bot.jobs.clone_eviction import CloneFolder
+    from bot.jobs.preload import preload
+    from bot.queue import Cache
     from bot.worker.worker import Worker
 
     def work() -> None:
@@ -107,7 +108,7 @@ def _start_workers(
         ).work()
 
     def keep_cache() -> None:
-        cache = Cache(Scratch(connect(url)), settings.evo_home, settings.evo_cache_mb)
+        cache = CloneFolder(Cache(connect(url)), settings.evo_home, settings.evo_cache_mb)
         while True:
             time.sleep(CACHE_SECONDS)
             with suppress(RedisError):

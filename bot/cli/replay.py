@@ -7,7 +7,7 @@ import typer
 from bot.cli.options import JsonOption, StoreOption, decline, say, say_diff, say_json
 
 if TYPE_CHECKING:
-    from bot.flows.replay import Replayed
+    from bot.drivers.local.replay import Replayed
 
 app = typer.Typer()
 
@@ -26,12 +26,12 @@ def learn(
 ) -> None:
     """Remember a commit as the fix of a failure."""
     from bot.cli.inputs import read_text
-    from bot.flows.local import Local, shell
-    from bot.flows.vouch import vouch
+    from bot.drivers.local.checkout import Checkout, shell
+    from bot.drivers.local.learn import vouch
     from bot.kernel.learning import NotLearned
     from bot.kernel.memory.projections import gene_json
 
-    local = Local(store)
+    local = Checkout(store)
     try:
         gene = vouch(local, revision, local.read(read_text(log)), None if check is None else shell(check))
     except NotLearned as refusal:
@@ -61,10 +61,10 @@ def replay(
 ) -> None:
     """Edit the working tree with the best known fix for a failure."""
     from bot.cli.inputs import read_text
-    from bot.flows import replay as flow
-    from bot.flows.local import Local, shell
+    from bot.drivers.local import replay as flow
+    from bot.drivers.local.checkout import Checkout, shell
 
-    local = Local(store)
+    local = Checkout(store)
     failure = local.read(read_text(log))
     validator = None if check is None else shell(check)
     result = flow.replay(local, failure, check=validator, gene=gene, dry_run=dry_run)

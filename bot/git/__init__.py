@@ -12,11 +12,11 @@ from bot.git.errors import (
 )
 from bot.git.objects import Commit, Identity
 from bot.git.repository import Repository
-from bot.git.shelf import BranchShelf
+from bot.git.store_backend import BranchBackend
 from bot.git.worktree import WorkTree
 
 __all__ = [
-    "BranchShelf",
+    "BranchBackend",
     "Clone",
     "Commit",
     "ConflictError",

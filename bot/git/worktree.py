@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.git.endings import exiting_cleanly, uninterrupted
 from bot.git.errors import ConflictError, GitError, TooLargeError
+from bot.git.interrupts import exiting_cleanly, uninterrupted
 from bot.git.process import Git
 from bot.git.repository import Repository, not_a_repository, require_ordinary
 from bot.git.tree import FILE_LIMIT, confirmed, fields, grep

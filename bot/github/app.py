@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from urllib.parse import quote, urlsplit
 
 from bot.github.api import PUBLIC_API, Api, Connection, web_url
-from bot.github.credentials import AppKey, Cache, InstallationToken, Sealed
+from bot.github.credentials import AppKey, InstallationToken, Sealed, TokenCache
 from bot.github.errors import NotFound, Rejected
 from bot.github.repo import Repo
 from bot.github.values import Delivery, Identity, Installation, Registration, RepoInfo
@@ -26,7 +26,7 @@ class App:
     """Makes no request until it is used. Give each process its own, and all of them one cache."""
 
     def __init__(
-        self, app_id: int | str, private_key: str, api_url: str = PUBLIC_API, cache: Cache | None = None
+        self, app_id: int | str, private_key: str, api_url: str = PUBLIC_API, cache: TokenCache | None = None
     ) -> None:
         self._connection = Connection(api_url)
         self._api = Api(self._connection, AppKey(str(app_id), private_key))

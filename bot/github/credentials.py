@@ -22,7 +22,7 @@ SETTLING = (0.5, 1.5, 3.0)
 """Pauses before a token that GitHub has only just issued is believed to be bad."""
 
 
-class Cache(Protocol):
+class TokenCache(Protocol):
     def get(self, key: str, /) -> Any: ...
 
     def set(self, key: str, value: Any, seconds: int, /) -> object: ...
@@ -31,7 +31,7 @@ class Cache(Protocol):
 class Sealed:
     """A cache whose entries only the holder of `secret` can read or forge: Redis may have no password."""
 
-    def __init__(self, cache: Cache | None, secret: str) -> None:
+    def __init__(self, cache: TokenCache | None, secret: str) -> None:
         self._cache = cache
         self._secret = secret
 

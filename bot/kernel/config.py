@@ -51,7 +51,10 @@ class Section(BaseModel):
 class Limits(Section):
     mutations_per_hour: Count = Field(10, description="Fixes that Evo may push in any hour.")
     open_pull_requests: Count = Field(5, description="Evo's pull requests that may be open at once.")
-    attempts_per_case: Positive = Field(3, description="Fixes that Evo tries before it gives a case up.")
+    attempts_per_case: Positive = Field(
+        3, description="Fixes that may get nowhere before Evo gives a case up."
+    )
+    rounds_per_case: Positive = Field(10, description="Fixes that Evo may stack, each on top of the last.")
     consecutive_bot_commits: Positive = Field(
         5, description="Commits in a row by any bot at the tip of a branch, after which Evo adds no more."
     )
@@ -108,6 +111,19 @@ class Config(Section):
     ignore_checks: tuple[Text, ...] = Field((), description="Globs for names of checks that Evo ignores.")
     allow_workflow_edits: bool = Field(False, description="Let fixes change workflows and local actions.")
     allow_dependabot: bool = Field(False, description="Let fixes build on Dependabot's branches.")
+    allow_unreviewed_model: bool = Field(
+        False, description="Push a model's fix of the default branch or an outsider's issue unseen."
+    )
+    auto_apply: tuple[Text, ...] = Field(
+        (), description="Sources whose fixes go straight onto a pull request's branch."
+    )
+    builtin_genes: bool = Field(True, description="Use Evo's own knowledge of libraries' migrations.")
+    commit_prefix: Annotated[str, Field(max_length=50)] | None = Field(
+        None, description="How Evo's titles and commit subjects begin. By default, as the history's do."
+    )
+    sign_off: bool | None = Field(
+        None, description="Add Signed-off-by to Evo's commits. By default, if the history has it."
+    )
     rerun_flaky: bool = Field(False, description="Rerun a job once when its failure looks like a flake.")
     learn_from: tuple[Text, ...] = Field((), description="Branches that teach, besides the default one.")
     limits: Limits = Limits()

@@ -93,7 +93,7 @@ def learn(draft: Draft, fix: Fix, matchers: Sequence[Matcher] = (), secrets: Seq
 
 def credit(draft: Draft, name: str, outcome: Outcome) -> None:
     """Record how a gene did, and move it if that decides anything."""
-    gene = draft.memory.gene(name)
+    gene = draft.memory.record_of(name, draft.now)
     if gene is None:
         return
     said = {each.result for each in gene.outcomes if each.case == outcome.case}

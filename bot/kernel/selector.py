@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.assets import PRIOR, Gene
 
 WEIGHTS = {
     "match": 0.35,
@@ -120,7 +120,7 @@ def _score(match: Match, now: datetime) -> Scored:
     factors = {
         "match": match.strength,
         "success": _success_rate(gene),
-        "confidence": max(map(gene.confidence, gene.capsules)),
+        "confidence": max(map(gene.confidence, gene.capsules), default=PRIOR["vouched"]),
         "reuse": min(math.log1p(gene.successes) / math.log1p(20), 1.0),
         "diversity": min(len(environments) / 4, 1.0),
         "recency": math.pow(0.5, max((now - gene.last_used) / HALF_LIFE, 0)),

@@ -8,7 +8,7 @@ from bot.kernel import learning
 from bot.kernel.change import Change, FileChange
 from bot.kernel.learning import Fix
 from bot.kernel.memory.events import Event
-from bot.kernel.memory.folder import FolderShelf
+from bot.kernel.memory.folder import FolderBackend
 from bot.kernel.memory.store import Store
 from bot.kernel.signals import read_log
 from bot.playground import samples
@@ -29,7 +29,7 @@ def vouched(
 def seed(project: Project, fixes: Iterable[Fix], events: Iterable[Event] = ()) -> None:
     with TemporaryDirectory() as folder:
         root = Path(folder)
-        store = Store(FolderShelf(root), project.hub.clock.now)
+        store = Store(FolderBackend(root), project.hub.clock.now)
         store.write("Learn", lambda draft: [learning.learn(draft, fix) for fix in fixes])
         store.record("Record", *events)
         files = {

@@ -5,8 +5,8 @@ from typing import cast
 
 from redis import Redis
 
+from bot.queue.cache import Cache
 from bot.queue.job import Job
-from bot.queue.scratch import Scratch
 
 INDEX = "evo:queue:failed"
 KEPT = 200
@@ -37,7 +37,7 @@ class Failures:
     def record(self, job: Job, error: str, tries: int) -> None:
         # A job and its error may quote a private repository, so they live and go with their installation.
         details, at = [job.key, error, tries], time.time()
-        Scratch(self._redis, job.installation).set(f"failed:{_name(job)}", details, KEPT_SECONDS)
+        Cache(self._redis, job.installation).set(f"failed:{_name(job)}", details, KEPT_SECONDS)
         pipeline = self._redis.pipeline()
         pipeline.delete(_tries(job))
         pipeline.zadd(INDEX, {_name(job): at})
@@ -53,8 +53,8 @@ class Failures:
     def newest(self) -> list[FailedJob]:
         found = []
         for name, at in cast(list[tuple[bytes, float]], self._redis.zrevrange(INDEX, 0, -1, withscores=True)):
-            scratch = Scratch(self._redis, int(name.partition(b":")[0]))
-            if details := scratch.get(f"failed:{name.decode()}"):
+            cache = Cache(self._redis, int(name.partition(b":")[0]))
+            if details := cache.get(f"failed:{name.decode()}"):
                 key, error, tries = details
                 found.append(FailedJob(Job.from_key(key), error, tries, at))
         return found

@@ -9,9 +9,9 @@ from flask import Blueprint, Response, make_response, redirect, render_template,
 from redis import Redis
 from werkzeug.exceptions import NotFound
 
-from bot.flows.published import GeneRow, Overview, gene_page, gene_rows, overview_of, overviews
+from bot.features.dashboard.published import GeneRow, Overview, gene_page, gene_rows, overview_of, overviews
 from bot.kernel.memory.assets import Gene, Outcome, Transition
-from bot.queue import Jobs, Scratch
+from bot.queue import Cache, Jobs
 from bot.web.admin import CHALLENGE, Admin
 from bot.web.figures import Chart, Totals, days_of
 from bot.web.wording import FILTERS
@@ -33,17 +33,17 @@ def blueprint(admin: Admin, redis: Redis, *, paused: bool) -> Blueprint:
     routes = Blueprint("dashboard", __name__, url_prefix="/dashboard")
     routes.record_once(lambda state: state.app.jinja_env.filters.update(FILTERS))
     routes.context_processor(lambda: {"all_paused": paused, "periods": PERIODS})
-    scratch, jobs = Scratch(redis), Jobs(redis)
+    cache, jobs = Cache(redis), Jobs(redis)
     _guard(routes, admin)
 
     def repository_or_404(repository: int) -> Overview:
-        if overview := overview_of(scratch, repository):
+        if overview := overview_of(cache, repository):
             return overview
         raise NotFound("Evo has no overview of this repository. The next sweep may bring one.")
 
     @routes.get("", strict_slashes=False)
     def home() -> str:
-        every = overviews(scratch)
+        every = overviews(cache)
         return render_template(
             "dashboard/home.html",
             repositories=[(each, Totals.of(days_of([each], *_period()[1:]))) for each in every],
@@ -61,13 +61,13 @@ def blueprint(admin: Admin, redis: Redis, *, paused: bool) -> Blueprint:
             repository=overview,
             latest_cases=[(overview, case) for case in overview.latest_cases],
             **_figures([overview]),
-            **_catalogue(gene_rows(scratch, overview)),
+            **_catalogue(gene_rows(cache, overview)),
         )
 
     @routes.get("/repositories/<int:repository>/genes/<gene>")
     def gene(repository: int, gene: str) -> str:
         overview = repository_or_404(repository)
-        if not (page := gene_page(scratch, overview, gene)):
+        if not (page := gene_page(cache, overview, gene)):
             raise NotFound("This repository has no such gene. It may have been joined to another.")
         return render_template(
             "dashboard/gene.html",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import median
 
-from bot.flows.published import Day, Overview
+from bot.features.dashboard.published import Day, Overview
 
 Days = list[tuple[date, Day]]
 

@@ -10,12 +10,12 @@ from itertools import islice
 from flask import Blueprint, Response, request
 from redis import Redis
 
-from bot.flows.peers import inbox
-from bot.flows.peers.catalogue import Catalogue, size_of
+from bot.features.peers import inbox
+from bot.features.peers.catalogue import Catalogue, size_of
 from bot.network.assets import Query, Report, Revocation, SentGene
 from bot.network.envelope import FRESH, MESSAGE_BYTES, NODE_HEADER, Envelope, Kind, Refused, receive, seal
 from bot.network.keys import node_of
-from bot.queue import Scratch
+from bot.queue import Cache
 from bot.settings import Settings
 from bot.web.webhook import discard_body
 
@@ -30,7 +30,7 @@ def blueprint(settings: Settings, redis: Redis) -> Blueprint:
     routes = Blueprint("network", __name__)
     if not settings.evo_peers:
         return routes
-    node, scratch, listed = node_of(settings), Scratch(redis), {peer.key for peer in settings.evo_peers}
+    node, cache, listed = node_of(settings), Cache(redis), {peer.key for peer in settings.evo_peers}
 
     @routes.post("/network/<any(publish, fetch, report, revoke):kind>")
     def exchange(kind: Kind) -> Response:
@@ -40,11 +40,11 @@ def blueprint(settings: Settings, redis: Redis) -> Blueprint:
             return _text(f"{NODE_HEADER} does not name a peer of this deployment.", HTTPStatus.FORBIDDEN)
         try:
             envelope = receive(_read(), kind, sender=sender, recipient=node.key, now=now)
-            _admit(scratch, envelope)
+            _admit(cache, envelope)
             if kind != "fetch":
-                _keep(scratch, envelope)
+                _keep(cache, envelope)
                 return _text("Accepted.", HTTPStatus.ACCEPTED)
-            genes = [] if settings.evo_paused else list(_answers(scratch, envelope))
+            genes = [] if settings.evo_paused else list(_answers(cache, envelope))
         except Refused as refusal:
             log.warning("refused an envelope in the name of the peer %s: %s", sender[:12], refusal)
             return _text(f"The envelope is refused: {refusal}.", refusal.status)
@@ -63,30 +63,28 @@ def _read() -> bytes:
     raise Refused(f"it is larger than {MESSAGE_BYTES // 10**6} MB", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 
-def _admit(scratch: Scratch, envelope: Envelope) -> None:
+def _admit(cache: Cache, envelope: Envelope) -> None:
     """A nonce is remembered for as long as its envelope could pass for fresh."""
-    if not scratch.add(
-        f"peers:{envelope.sender}:nonce:{envelope.nonce}", True, 2 * FRESH.total_seconds() + 1
-    ):
+    if not cache.add(f"peers:{envelope.sender}:nonce:{envelope.nonce}", True, 2 * FRESH.total_seconds() + 1):
         raise Refused("it is replayed: this node has seen it before", HTTPStatus.CONFLICT)
-    if scratch.hit(f"peers:{envelope.sender}:requests", 60) > REQUESTS_A_MINUTE:
+    if cache.hit(f"peers:{envelope.sender}:requests", 60) > REQUESTS_A_MINUTE:
         raise Refused(f"a peer may send {REQUESTS_A_MINUTE} a minute", HTTPStatus.TOO_MANY_REQUESTS)
 
 
-def _keep(scratch: Scratch, envelope: Envelope) -> None:
-    box = inbox.Inbox(scratch, envelope.sender)
+def _keep(cache: Cache, envelope: Envelope) -> None:
+    box = inbox.Inbox(cache, envelope.sender)
     match envelope.kind:
         case "publish":
-            inbox.wake(scratch, box.publish(envelope.holding(SentGene)))
+            inbox.wake(cache, box.publish(envelope.holding(SentGene)))
         case "report":
             box.report(envelope.holding(Report))
         case "revoke":
             box.revoke(envelope.holding(Revocation))
 
 
-def _answers(scratch: Scratch, envelope: Envelope) -> Iterator[SentGene]:
+def _answers(cache: Cache, envelope: Envelope) -> Iterator[SentGene]:
     wanted, size = {signal for query in envelope.holding(Query) for signal in query.signals}, 0
-    for gene in islice(Catalogue(scratch).answering(wanted), MOST_GENES):
+    for gene in islice(Catalogue(cache).answering(wanted), MOST_GENES):
         if (size := size + size_of(gene)) <= MESSAGE_BYTES // 2:
             yield gene
 

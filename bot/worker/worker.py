@@ -22,7 +22,7 @@ from rq.job import Job as RQJob
 from rq.serializers import JSONSerializer
 from rq.worker import WorkerStatus
 
-from bot.queue import Job, Jobs, Metrics, Scratch
+from bot.queue import Cache, Job, Jobs, Metrics
 from bot.queue.jobs import LEASE_SECONDS, Run
 from bot.worker.attempt import Handler, attempt
 from bot.worker.supervisor import end_with_parent
@@ -72,7 +72,7 @@ class Worker(rq.Worker):
         """Unlike RQ's, adds no log handler and starts no thread, which a fork could deadlock."""
         self.log.setLevel(logging.WARNING)  # Or it calls each job a success, even one that will be retried.
         self.register_birth()  # type: ignore[no-untyped-call]
-        Scratch(self.connection).delete("tick")
+        Cache(self.connection).delete("tick")
 
     def request_stop(self, signum: int, frame: FrameType | None) -> None:
         """Stops between jobs. RQ would raise here, and could drop a job that was just taken."""
@@ -105,7 +105,7 @@ class Worker(rq.Worker):
 
     def _tick(self) -> None:
         """The mark is in Redis, so all workers keep one rhythm, and a wipe brings the next tick at once."""
-        if Scratch(self.connection).add("tick", True, self._sweep_seconds):
+        if Cache(self.connection).add("tick", True, self._sweep_seconds):
             self._jobs.put(TICK)
 
     def _task(self, run: Run) -> _Task:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.git import BranchShelf, Repository
+from bot.git import BranchBackend, Repository
 from bot.kernel.memory.store import Store
 from bot.playground import samples
 from tests.e2e.story import fixed_pull
@@ -11,7 +11,7 @@ from tests.e2e.story import fixed_pull
 def learned_files(project):
     [capsule] = project.capsules
     with Repository.find(project.repo.git.path) as repository:
-        memory = Store(BranchShelf(repository), project.hub.clock.now).read()
+        memory = Store(BranchBackend(repository), project.hub.clock.now).read()
         return [file.path for file in memory.evidence(capsule["evidence"]).change]
 
 

@@ -8,16 +8,16 @@ from dataclasses import replace
 
 import pytest
 
-from bot.flows.peers.catalogue import Catalogue
+from bot.features.peers.catalogue import Catalogue
 from bot.kernel.memory.assets import Capsule, Origin, Outcome
 from bot.kernel.memory.events import Learned, Validated
 from bot.kernel.memory.evidence import Evidence
 from bot.network.keys import Node
 from bot.playground import harness, samples
 from bot.playground.seed import seed, vouched
-from bot.queue import Scratch
+from bot.queue import Cache
 from tests.e2e.story import answer, relapse
-from tests.memory.fixes import clock, fix_of
+from tests.kernel.memory.fixes import clock, fix_of
 from tests.network import nodes
 from tests.network.nodes import OTHER, OUR_SECRET, THEIR_SECRET, THEM, US
 
@@ -122,15 +122,15 @@ def test_only_promoted_genes_of_public_repositories_that_opted_in_reach_a_peer(n
     assert [private.conclusions(fix.head_sha) for fix in private.bot_pulls] == [{"success"}]
     assert [(each["sender"], len(each["assets"])) for each in network.heard] == [(THEM.key, 1)]
     assert "candidate" not in json.dumps(network.heard)
-    assert Catalogue(Scratch(network.theirs.redis), US.key).addresses() == []
+    assert Catalogue(Cache(network.theirs.redis), US.key).addresses() == []
     assert network.theirs.redis.keys(f"*{US.key}:nonce:*") == []
 
     public = network.repository(ours, PUBLISH, promoted(fix_of("open")))
-    assert len(Catalogue(Scratch(ours.redis)).addresses()) == 1
+    assert len(Catalogue(Cache(ours.redis)).addresses()) == 1
     public.repo.private = True
     ours.sweep()
     playground.settle()
-    assert Catalogue(Scratch(ours.redis)).addresses() == []
+    assert Catalogue(Cache(ours.redis)).addresses() == []
 
 
 def failed_copies(node, fix):

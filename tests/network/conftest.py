@@ -1,8 +1,6 @@
 import pytest
 
-from tests.local.conftest import evo, repository  # noqa: F401
-from tests.memory.fixes import fix_of, learn, store_in
-from tests.server.conftest import redis, redis_process  # noqa: F401
+from tests.kernel.memory.fixes import fix_of, learn, store_in
 
 
 @pytest.fixture

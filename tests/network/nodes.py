@@ -12,7 +12,7 @@ from bot.network.envelope import seal
 from bot.network.keys import Node
 from bot.network.packing import pack
 from bot.settings import Peer
-from tests.memory.fixes import fix_of, learn, store_in
+from tests.kernel.memory.fixes import fix_of, learn, store_in
 
 OUR_SECRET, THEIR_SECRET = "ours " * 8 + "end", "theirs " * 8 + "end"
 US, THEM, OTHER = Node(OUR_SECRET), Node(THEIR_SECRET), Node("a third node")

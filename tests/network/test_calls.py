@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from bot.flows.context import Services
-from bot.flows.peers import outbox
-from bot.flows.peers.catalogue import Catalogue
+from bot.drivers.app.context import Services
+from bot.features.peers import outbox
+from bot.features.peers.catalogue import Catalogue
 from bot.network.assets import Query, Revocation
 from bot.network.client import Call
 from bot.network.envelope import Refused
@@ -60,14 +60,14 @@ def test_what_a_peer_missed_is_sent_later_but_not_what_was_withdrawn_since(redis
     with scripted_peer(THEM, lambda _: (next(statuses), [])) as (peer, heard):
         services = Services.of(Settings(evo_node_key=OUR_SECRET, evo_peers=(peer,)), redis)
         kept, withdrawn = sent_gene(gene="kept"), sent_gene(gene="withdrawn")
-        Catalogue(services.scratch).add([kept, withdrawn])
+        Catalogue(services.cache).add([kept, withdrawn])
         outbox.put(services, peer, "publish", [kept, withdrawn])
         outbox.put(services, peer, "revoke", [Revocation(gene="revoked")])
         for _ in ("it fails", "it is left alone"):
             with pytest.raises(Later):
                 outbox.send(services, peer.key)
-        Catalogue(services.scratch).remove([withdrawn.address])
-        services.scratch.delete(outbox.down(peer))
+        Catalogue(services.cache).remove([withdrawn.address])
+        services.cache.delete(outbox.down(peer))
         for _ in ("it is told", "nothing is left"):
             outbox.send(services, peer.key)
     assert [[asset["gene"] for asset in each["assets"]] for each in heard] == [

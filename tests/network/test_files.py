@@ -13,8 +13,8 @@ from bot.kernel.learning import Fix
 from bot.kernel.signals import read_log
 from bot.network.envelope import seal
 from bot.network.files import FILE_MB
-from tests.local.test_learn_and_replay import PASSES_ONCE_FIXED, files, genes
-from tests.memory.fixes import fix_of, learn, log_of, source, store_in
+from tests.drivers.local.test_learn_and_replay import PASSES_ONCE_FIXED, files, genes
+from tests.kernel.memory.fixes import fix_of, learn, log_of, source, store_in
 from tests.network.nodes import THEIR_SECRET, THEM, sent_gene
 
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)

@@ -9,13 +9,13 @@ import jsonschema
 import pytest
 
 from bot.agent import Task
-from bot.flows.briefing import UNTRUSTED, briefed
+from bot.drivers.model_context import UNTRUSTED, build_task
 from bot.kernel import learning
 from bot.kernel.config import Config
 from bot.kernel.memory.assets import Outcome
 from bot.kernel.signals import read_log
-from tests.local.test_learn_and_replay import files, genes
-from tests.memory.fixes import clock, fix_of, learn, log_of, source, store_in
+from tests.drivers.local.test_learn_and_replay import files, genes
+from tests.kernel.memory.fixes import clock, fix_of, learn, log_of, source, store_in
 
 SDK = "@evomap/gep-sdk@1.13.0"
 SCHEMAS = {"Gene": "gene", "Capsule": "capsule", "EvolutionEvent": "evolution-event"}
@@ -61,7 +61,7 @@ def exported(evo, there, tmp_path):
 
 
 def shown_to_the_model(here):
-    task = briefed(Task("Fix it"), store_in(here).read(), Config(), clock(), [read_log(log_of("old"))])
+    task = build_task(Task("Fix it"), store_in(here).read(), Config(), clock(), [read_log(log_of("old"))])
     return task.near_misses
 
 

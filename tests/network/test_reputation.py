@@ -8,7 +8,7 @@ from bot.kernel.memory.assets import Outcome
 from bot.kernel.signals import read_log
 from bot.network import reputation
 from bot.network.packing import unpack
-from tests.memory.fixes import clock, fix_of, log_of, source, store_in
+from tests.kernel.memory.fixes import clock, fix_of, log_of, source, store_in
 from tests.network.nodes import OTHER, THEM, sent_gene
 
 

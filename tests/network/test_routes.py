@@ -8,16 +8,16 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.flows.peers import catalogue
-from bot.flows.peers.catalogue import Catalogue
-from bot.flows.peers.inbox import Inbox
+from bot.features.peers import catalogue
+from bot.features.peers.catalogue import Catalogue
+from bot.features.peers.inbox import Inbox
 from bot.network.assets import Query, Report, Revocation, SentGene
 from bot.network.envelope import MESSAGE_BYTES, NODE_HEADER, receive, seal
-from bot.queue import Jobs, Scratch
+from bot.queue import Cache, Jobs
 from bot.settings import Peer, Settings
 from bot.web import network
 from bot.web.app import create_app
-from tests.memory.fixes import fix_of
+from tests.kernel.memory.fixes import fix_of
 from tests.network.nodes import OTHER, OUR_SECRET, THEM, US, Node, sent_gene
 
 KINDS = ("publish", "fetch", "report", "revoke")
@@ -49,7 +49,7 @@ def sealed(kind, *assets, by=THEM, to=US, minutes=0):
 
 
 def received(redis, node=THEM):
-    return Inbox(Scratch(redis), node.key).genes.addresses()
+    return Inbox(Cache(redis), node.key).genes.addresses()
 
 
 @pytest.mark.parametrize("peers", [(), (THEM,)], ids=["no peers", "a peer"])
@@ -104,7 +104,7 @@ def test_an_envelope_is_taken_once(post, redis, gene):
 
 
 def test_a_fetch_gets_our_genes_for_its_signals_and_no_other_peers(post, redis, gene):
-    Catalogue(Scratch(redis)).add([gene, sent_gene(fix_of("unrelated"))])
+    Catalogue(Cache(redis)).add([gene, sent_gene(fix_of("unrelated"))])
     post("publish", sealed("publish", sent_gene(repository_id=8), by=OTHER))
     question = sealed("fetch", Query(signals=gene.signals))
     body = post("fetch", question).data
@@ -114,7 +114,7 @@ def test_a_fetch_gets_our_genes_for_its_signals_and_no_other_peers(post, redis, 
 
 def test_only_its_origin_revokes_a_gene_and_then_for_good(post, redis, gene):
     post("publish", sealed("publish", gene))
-    Inbox(Scratch(redis), THEM.key).hold(1, 2, [gene])
+    Inbox(Cache(redis), THEM.key).hold(1, 2, [gene])
     revocation = Revocation(gene=gene.gene, repository_id=gene.repository_id)
     post("revoke", sealed("revoke", revocation, by=OTHER))
     post("revoke", sealed("revoke", revocation.model_copy(update={"repository_id": 8})))
@@ -125,10 +125,10 @@ def test_only_its_origin_revokes_a_gene_and_then_for_good(post, redis, gene):
 
 
 def test_a_report_is_kept_only_for_a_gene_that_is_published(post, redis, gene):
-    Catalogue(Scratch(redis)).add([gene])
+    Catalogue(Cache(redis)).add([gene])
     reports = (Report(gene=name, repository_id=7, result="failure") for name in (gene.gene, "unpublished"))
     assert post("report", sealed("report", *reports)).status_code == 202
-    assert Inbox(Scratch(redis), THEM.key).reports(7) == {gene.gene: "failure"}
+    assert Inbox(Cache(redis), THEM.key).reports(7) == {gene.gene: "failure"}
 
 
 def test_a_peer_has_a_quota_and_a_pace(post, redis, gene, monkeypatch):

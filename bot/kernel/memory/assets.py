@@ -13,7 +13,11 @@ Text = Annotated[str, Field(max_length=20_000)]
 State = Literal["quarantined", "candidate", "promoted", "revoked", "archived"]
 Proof = Literal["verified", "vouched", "unproven"]
 Score = Literal["success", "failure", "rejected"]
-Source = Literal["person", "replay", "printed", "fixer", "model"]
+Source = Annotated[str, Field(max_length=50)]
+"""`person`, or the name of a source of fixes."""
+
+BUILT_IN, WRITTEN = "builtin.", "written."
+"""How the ids of genes that were not learned begin. A store keeps only their record."""
 
 PRIOR: dict[Proof, float] = {"verified": 0.8, "vouched": 0.5, "unproven": 0.2}
 
@@ -111,6 +115,17 @@ class Gene(Record):
     constraints: Constraints = Constraints()
     copied_from: Origin | None = None
 
+    @classmethod
+    def declared(cls, name: str, at: datetime) -> "Gene":
+        """A built-in or written gene that has no record yet."""
+        reason = "it is built in" if name.startswith(BUILT_IN) else "a repository wrote it"
+        birth = Transition(state="candidate", reason=reason, at=at)
+        return cls(id=name, summary=name.partition(".")[2], history=(birth,))
+
+    @property
+    def learned(self) -> bool:
+        return not self.id.startswith((BUILT_IN, WRITTEN))
+
     @property
     def state(self) -> State:
         return self.history[-1].state
@@ -136,7 +151,7 @@ class Gene(Record):
     @property
     def advice(self) -> bool:
         """Nothing proves this gene, so it is shown to the model and never replayed."""
-        return all(capsule.proof == "unproven" for capsule in self.capsules)
+        return self.learned and all(capsule.proof == "unproven" for capsule in self.capsules)
 
     @property
     def teachers(self) -> tuple[Capsule, ...]:
@@ -146,7 +161,7 @@ class Gene(Record):
 
     @property
     def last_used(self) -> datetime:
-        return max(self.history[0].at, *(c.at for c in self.capsules), *(o.at for o in self.outcomes))
+        return max([self.history[0].at, *(c.at for c in self.capsules), *(o.at for o in self.outcomes)])
 
     def confidence(self, capsule: Capsule) -> float:
         """Starts from how the capsule was proved, and moves with the gene's outcomes since."""
@@ -274,6 +289,13 @@ class Rejection(Record):
     pull: NonNegativeInt | None = None
     evidence: Hash | None = None
     """The log lines of the failure that it was offered for."""
+    undone: bool = False
+    """It was not closed, but taken back after it had been applied."""
+
+    @property
+    def reason(self) -> str:
+        where = f" in pull request {self.pull}" if self.pull else ""
+        return f"someone undid this fix{where}" if self.undone else f"a person closed this fix{where}"
 
 
 class Flake(Record):

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bot.kernel.errors import EvoError
+from bot.kernel.memory.backend import MAX_FILE_BYTES
 from bot.kernel.memory.log import LOG
-from bot.kernel.memory.shelf import MAX_FILE_BYTES
 
 FOLDERS = ("evidence", "segments")
 """Their files never change, so a snapshot can read them late."""
@@ -41,7 +41,7 @@ class FolderSnapshot:
         return file.read_bytes()
 
 
-class FolderShelf:
+class FolderBackend:
     def __init__(self, root: Path) -> None:
         if root.exists() and not root.is_dir():
             raise EvoError(f"{root} is a file, and a store is a folder")

@@ -12,8 +12,8 @@ from pydantic import AwareDatetime, ValidationError
 
 from bot.kernel.errors import EvoError
 from bot.kernel.memory.assets import Record
+from bot.kernel.memory.backend import Snapshot
 from bot.kernel.memory.events import Event
-from bot.kernel.memory.shelf import Snapshot
 
 LOG = "events.jsonl"
 SEGMENT_BYTES = 500_000

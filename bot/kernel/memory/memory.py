@@ -9,11 +9,22 @@ from pydantic import RootModel
 from bot.kernel.errors import EvoError
 from bot.kernel.genome import Genome
 from bot.kernel.memory import events
-from bot.kernel.memory.assets import CaseRecord, Cause, Flake, Gene, Mark, Rejection, Spending, Transition
+from bot.kernel.memory.assets import (
+    BUILT_IN,
+    WRITTEN,
+    CaseRecord,
+    Cause,
+    Flake,
+    Gene,
+    Mark,
+    Rejection,
+    Spending,
+    Transition,
+)
+from bot.kernel.memory.backend import Snapshot
 from bot.kernel.memory.evidence import Evidence, blob_path
 from bot.kernel.memory.growth import Generation, JournalEntry, ModelAttempt
 from bot.kernel.memory.log import BrokenStore, sha256
-from bot.kernel.memory.shelf import Snapshot
 from bot.kernel.memory.tables import Index, Table
 from bot.kernel.rewrite import Example, Lesson, answered, learn
 from bot.kernel.signals.failure import Signal
@@ -96,6 +107,10 @@ class Memory:
             name = self._joined[name].into
         return self.genes.get(name)
 
+    def record_of(self, name: str, now: datetime) -> Gene | None:
+        """As `gene`, but a built-in or written gene that has no outcome yet gets an empty record."""
+        return self.gene(name) or _declared(name, now)
+
     def former_names(self) -> dict[str, str]:
         """The id of each gene that was folded into another, and that of the gene which holds it now."""
         return {name: gene.id for name in self._joined if (gene := self.gene(name))}
@@ -148,13 +163,13 @@ class Memory:
         match event:
             case events.Learned():
                 self._learn(at, event)
-            case events.Validated() if gene := self.gene(event.gene):
+            case events.Validated() if gene := self.record_of(event.gene, at):
                 self.genes[gene.id] = gene.with_outcome(event.outcome)
             case events.Moved():
                 if event.state == "promoted":
                     self.marks["promoted"] = Mark(reason=event.reason, at=at)
                 self.revocations.update(dict.fromkeys(event.patches, event))
-                if gene := self.genes.get(event.gene):
+                if gene := self.genes.get(event.gene) or _declared(event.gene, at):
                     self.genes[gene.id] = gene.moved(
                         Transition(state=event.state, reason=event.reason, at=at)
                     )
@@ -237,6 +252,10 @@ class Memory:
 
 def _teachers(gene: Gene) -> list[str]:
     return list(dict.fromkeys(capsule.evidence for capsule in reversed(gene.teachers)))[:TEACHERS]
+
+
+def _declared(name: str, at: datetime) -> Gene | None:
+    return Gene.declared(name, at) if name.startswith((BUILT_IN, WRITTEN)) else None
 
 
 def _founded(at: datetime, event: events.Learned) -> Gene:

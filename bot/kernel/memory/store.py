@@ -11,11 +11,11 @@ from typing import TypeVar
 from bot.kernel import rewrite, signals
 from bot.kernel.errors import EvoError
 from bot.kernel.memory import log, projections
+from bot.kernel.memory.backend import Snapshot, StoreBackend
 from bot.kernel.memory.events import Event, Purged
 from bot.kernel.memory.evidence import Evidence, blob_path
 from bot.kernel.memory.log import BrokenStore, Position
 from bot.kernel.memory.memory import Memory
-from bot.kernel.memory.shelf import Shelf, Snapshot
 from bot.kernel.memory.tables import Table, connect
 
 FORMAT, FORMAT_FILE = 1, "store.json"
@@ -55,10 +55,15 @@ class Draft:
 
 class Store:
     def __init__(
-        self, shelf: Shelf, clock: Callable[[], datetime], cache: Path | None = None, *, guarded: bool = False
+        self,
+        backend: StoreBackend,
+        clock: Callable[[], datetime],
+        cache: Path | None = None,
+        *,
+        guarded: bool = False,
     ) -> None:
         """`cache` is a folder for what is derived. A `guarded` store refuses a rewritten history."""
-        self.shelf, self.clock, self._guarded = shelf, clock, guarded
+        self.backend, self.clock, self._guarded = backend, clock, guarded
         self._database = connect(cache and cache / f"memory-{DERIVATION}.sqlite")
 
     def read(self) -> Memory:
@@ -74,7 +79,7 @@ class Store:
                     continue
                 draft = Draft(Memory(copy, snapshot), self.clock())
                 result = decide(draft)
-                if not draft.events or self.shelf.commit(draft.files(snapshot, end), message):
+                if not draft.events or self.backend.commit(draft.files(snapshot, end), message):
                     return result
         raise EvoError(f"other writers came first {ATTEMPTS} times; the store was not changed")
 
@@ -84,7 +89,7 @@ class Store:
     def _catch_up(self) -> tuple[Memory, Snapshot, Position]:
         with self._database as database:
             database.execute("begin immediate")
-            snapshot = self.shelf.snapshot()
+            snapshot = self.backend.snapshot()
             check_format(snapshot)
             known = start = _positions(database).get("", Position())
             if not log.holds(snapshot, start):

@@ -4,18 +4,18 @@ from collections.abc import Collection, Iterator
 
 from bot.kernel.errors import EvoError
 from bot.kernel.memory import log, projections
+from bot.kernel.memory.backend import Snapshot
 from bot.kernel.memory.events import Event, Learned, Purged, Rejected
 from bot.kernel.memory.evidence import manifest_of
 from bot.kernel.memory.log import BrokenStore, Position
 from bot.kernel.memory.memory import Memory
-from bot.kernel.memory.shelf import Snapshot
 from bot.kernel.memory.store import ATTEMPTS, DERIVATION, Draft, Store, check_format, check_ours
 from bot.kernel.memory.tables import connect
 
 
 def verify(store: Store, *, derived: bool = True) -> list[str]:
     """Every fault, found from the files alone and with no cache. `derived` takes in the projections."""
-    snapshot = store.shelf.snapshot()
+    snapshot = store.backend.snapshot()
     blank = Memory(connect(), snapshot)
     try:
         memory = _folded(snapshot)
@@ -34,9 +34,9 @@ def verify(store: Store, *, derived: bool = True) -> list[str]:
 def rebuild(store: Store) -> list[str]:
     """Write the projections that are stale, and name them."""
     for _ in range(ATTEMPTS):
-        snapshot = store.shelf.snapshot()
+        snapshot = store.backend.snapshot()
         stale = _stale(_folded(snapshot), snapshot)
-        if not stale or store.shelf.commit(stale, "Rebuild the projections"):
+        if not stale or store.backend.commit(stale, "Rebuild the projections"):
             return list(stale)
     raise EvoError("other writers kept coming first; the store was not changed")
 
@@ -46,7 +46,7 @@ def purge(store: Store, names: Collection[str]) -> list[str]:
 
     Rejections and revocations stay. Returns the capsules that went.
     """
-    snapshot = store.shelf.snapshot()
+    snapshot = store.backend.snapshot()
     check_ours(snapshot)
     old, unknown, removed = Memory(connect(), snapshot), set(names), []
     draft = Draft(Memory(connect(), snapshot), store.clock())
@@ -73,7 +73,7 @@ def purge(store: Store, names: Collection[str]) -> list[str]:
     draft.record(Purged(removed=tuple(removed)))
     for draft.now, event in kept:
         draft.record(event)
-    if not store.shelf.commit(draft.files(snapshot, Position()), "Start a new chain", afresh=True):
+    if not store.backend.commit(draft.files(snapshot, Position()), "Start a new chain", afresh=True):
         raise EvoError("another writer came first; the store was not changed")
     return removed
 

@@ -2,7 +2,7 @@
 
 from bot.kernel.rewrite.learning.attribution import attribute
 from bot.kernel.rewrite.learning.pooling import learn
-from bot.kernel.rewrite.learning.ties import answered
+from bot.kernel.rewrite.learning.relevance import answered
 from bot.kernel.rewrite.lesson import Example, Lesson
 from bot.kernel.rewrite.printed import printed
 from bot.kernel.rewrite.proposal import Candidate, Proposals, propose

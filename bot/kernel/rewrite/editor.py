@@ -14,7 +14,7 @@ from bot.kernel.rewrite.imports.editing import (
 from bot.kernel.rewrite.imports.naming import moved, starts_with
 from bot.kernel.rewrite.imports.statements import Import
 from bot.kernel.rewrite.languages import language_of
-from bot.kernel.rewrite.lesson import Taught
+from bot.kernel.rewrite.lesson import LearnedRule
 from bot.kernel.rewrite.lines import Splice, spliced
 from bot.kernel.rewrite.rules import Provide, Prune, Rewrite, Rule, sites_of
 from bot.kernel.rewrite.rules.outline import ANY_KEY, Outline, stem
@@ -26,14 +26,14 @@ MOST_PASSES = 8
 
 
 class Option(NamedTuple):
-    taught: Taught
+    taught: LearnedRule
     site: Site
 
 
 @dataclass
 class Edited:
     text: str
-    used: list[Taught] = field(default_factory=list)
+    used: list[LearnedRule] = field(default_factory=list)
     contested: set[Rule] = field(default_factory=set)
     """The rules that won a site which another would have changed in another way."""
     at_named_line: bool = False
@@ -41,7 +41,7 @@ class Edited:
 
 class Editor:
     def __init__(
-        self, path: str, text: str, rules: Sequence[Taught], clues: Clues, trusted: set[str]
+        self, path: str, text: str, rules: Sequence[LearnedRule], clues: Clues, trusted: set[str]
     ) -> None:
         """`trusted` holds the owners of the sites that the log names, and grows as they are found."""
         self._path, self._rules, self._clues, self._trusted = path, rules, clues, trusted
@@ -121,7 +121,7 @@ class Editor:
     def _is_named(self, site: Site) -> bool:
         return any(line in site.lines for line in self._named)
 
-    def _options(self, taught: Taught, moves: dict[Import, Import]) -> Iterator[Option]:
+    def _options(self, taught: LearnedRule, moves: dict[Import, Import]) -> Iterator[Option]:
         source = self._source
         sites = list(sites_of(taught.rule, self._path, source, moves))
         self._trusted.update(owner for site in sites if self._is_named(site) for owner in site.owner)
@@ -146,7 +146,7 @@ class Editor:
             if source.is_key(at)
         )
 
-    def _is_about_version(self, taught: Taught) -> bool:
+    def _is_about_version(self, taught: LearnedRule) -> bool:
         rule = taught.rule
         return not self._source.language.code and is_version(
             rule.pattern[0].value if isinstance(rule, Rewrite) else rule.word
@@ -176,7 +176,7 @@ class Editor:
     def _require_certainty(self, best: Option, rivals: list[Option]) -> None:
         taught, site = best
         where = f"{self._path}:{site.lines.start}"
-        if taught.choosy and site.shape.isdisjoint(taught.shapes):
+        if taught.ambiguous and site.shape.isdisjoint(taught.shapes):
             raise Unsure(f"the message offers several replacements, and no fix shows which one {where} needs")
         for rival in rivals:
             if (
@@ -214,7 +214,9 @@ class Editor:
 
     def _require_nothing_left(self) -> None:
         source, dot = self._source, self._source.language.dot
-        for retired, owners in {(each.retires, each.owners) for each in self._result.used if each.retires}:
+        for retired, owners in {
+            (each.removed_symbol, each.owners) for each in self._result.used if each.removed_symbol
+        }:
             if source.language.code:
                 left = any(f"{dot.join(each.path)}{dot}".startswith(retired + dot) for each in source.imports)
             else:
@@ -233,7 +235,7 @@ def _merit(option: Option) -> tuple[bool, int, int, bool, bool, int]:
     taught, site = option
     rule = taught.rule
     known = sum(not part.is_hole for part in rule.pattern) if isinstance(rule, Rewrite) else 1
-    literal = any(shape in taught.shapes for shape in site.shape if taught.choosy or shape.startswith("<"))
+    literal = any(shape in taught.shapes for shape in site.shape if taught.ambiguous or shape.startswith("<"))
     return (
         literal,
         len(taught.teachers),

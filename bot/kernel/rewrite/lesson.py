@@ -25,7 +25,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Taught:
+class LearnedRule:
     """A rule, and what its teachers showed about where it holds."""
 
     rule: Annotated[Rule, Field(discriminator="kind")]
@@ -33,14 +33,14 @@ class Taught:
     reach: Reach = "anywhere"
     owners: tuple[str, ...] = ()
     shapes: tuple[str, ...] = ()
-    choosy: bool = False
+    ambiguous: bool = False
     """The message offers several replacements, so the choice must depend on the arguments."""
     advised: bool = False
     """The message itself suggests what the rule brings in."""
     at_site: bool = False
     """The fix was in a file that the log named."""
     in_dependency: bool = False
-    retires: str = ""
+    removed_symbol: str = ""
     """A module or a value of which the fix left nothing."""
     needs: tuple[str, ...] = ()
     """Names that the teacher's own code defined."""
@@ -53,7 +53,7 @@ class Taught:
 
 @dataclass(frozen=True)
 class Lesson:
-    rules: tuple[Taught, ...] = ()
+    rules: tuple[LearnedRule, ...] = ()
     """Those with the most teachers first."""
     reproduced: tuple[str, ...] = ()
     """The digests of the patches that their rules give again, so that the rules lose nothing of them."""

@@ -8,7 +8,7 @@ from bot.kernel.change import Change, Edited, FileChange, Tree
 from bot.kernel.rewrite.clues import Clues
 from bot.kernel.rewrite.languages import language_of
 from bot.kernel.rewrite.learning.attribution import attribute, without_housekeeping
-from bot.kernel.rewrite.lesson import Example, Lesson, Taught
+from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson
 from bot.kernel.rewrite.places import Surveyed
 from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules.site import Unsure
@@ -95,7 +95,7 @@ class _Proposer:
         if found:
             yield from self._attempt(bold, self._clues, self._tree)
 
-    def _attempt(self, rules: Sequence[Taught], clues: Clues, tree: Tree) -> list[Candidate]:
+    def _attempt(self, rules: Sequence[LearnedRule], clues: Clues, tree: Tree) -> list[Candidate]:
         replay = Replay(rules, clues, tree)
         try:
             return [_ruled(change, replay.used)] if (change := replay.run()) else []
@@ -119,7 +119,7 @@ class _Proposer:
         return [replace(each, change=stored.change.then(each.change)) for each in further] + [stored]
 
 
-def _ruled(change: Change, used: Sequence[Taught]) -> Candidate:
+def _ruled(change: Change, used: Sequence[LearnedRule]) -> Candidate:
     return Candidate(change, "rules", tuple(dict.fromkeys(map(str, used))))
 
 

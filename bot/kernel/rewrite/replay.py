@@ -9,7 +9,7 @@ from bot.kernel.rewrite.clues import Clues, is_distinctive
 from bot.kernel.rewrite.editor import Edited, Editor
 from bot.kernel.rewrite.imports.statements import Import
 from bot.kernel.rewrite.languages import PROGRAMS, language_of
-from bot.kernel.rewrite.lesson import Taught
+from bot.kernel.rewrite.lesson import LearnedRule
 from bot.kernel.rewrite.lines import spliced
 from bot.kernel.rewrite.places import MANIFESTS, NOT_OURS, PROSE, Packages
 from bot.kernel.rewrite.rules import Add, Pin, Provide, Prune, Rewrite, Rule
@@ -26,7 +26,7 @@ _SCRIPT = re.compile(
 
 
 class Replay:
-    def __init__(self, rules: Sequence[Taught], clues: Clues, tree: Tree) -> None:
+    def __init__(self, rules: Sequence[LearnedRule], clues: Clues, tree: Tree) -> None:
         self._clues, self._tree = clues, tree
         overruled = {taught: best for taught in rules if (best := _overruling(taught, rules))}
         self._rules = [taught for taught in rules if taught not in overruled]
@@ -36,7 +36,7 @@ class Replay:
         self._edits: dict[str, Edited] = {}
 
     @property
-    def used(self) -> list[Taught]:
+    def used(self) -> list[LearnedRule]:
         return list(dict.fromkeys(taught for edit in self._edits.values() for taught in edit.used))
 
     @property
@@ -98,7 +98,7 @@ class Replay:
             if edit.text != text:
                 self._edits[path] = edit
 
-    def _suits(self, taught: Taught, path: str, strictly: bool) -> bool:
+    def _suits(self, taught: LearnedRule, path: str, strictly: bool) -> bool:
         """When nothing suits strictly, a setting may stand in another format, or in the package above."""
         rule, language = taught.rule, language_of(path)
         if isinstance(rule, Add) and not rule.suits(path):
@@ -177,7 +177,7 @@ class Replay:
         )
 
 
-def _overruling(taught: Taught, rules: Sequence[Taught]) -> Taught | None:
+def _overruling(taught: LearnedRule, rules: Sequence[LearnedRule]) -> LearnedRule | None:
     """Of the versions that teachers chose for one dependency, only the best ranked is tried at a time."""
     if not isinstance(pin := taught.rule, Pin):
         return None

@@ -49,3 +49,8 @@ class Failure:
     environment: Environment = field(default_factory=Environment)
     printed_diff: str | None = None
     """The unified diff that a formatter printed, if the log holds one."""
+
+    @property
+    def unfixable(self) -> str | None:
+        """Why no patch can fix this failure, if none can."""
+        return "the failure is one of infrastructure, which no patch fixes" if self.kind == "infra" else None

@@ -7,7 +7,7 @@ from posixpath import basename
 
 from bot.kernel.change import Change, FileChange, lines_of
 from bot.kernel.rewrite.learning.findings import Study
-from bot.kernel.rewrite.learning.ties import OWN_VERSION, Reading, Tie, read
+from bot.kernel.rewrite.learning.relevance import OWN_VERSION, Reading, Relevance, read
 from bot.kernel.rewrite.lines import Block, differences
 from bot.kernel.rewrite.places import PROSE
 from bot.kernel.rewrite.rules import Pin
@@ -38,7 +38,7 @@ class Hunk:
 def attribute(change: Change, failure: Failure) -> Change:
     """The hunks tied to a signal, and those that they need. With no firm tie, all but the housekeeping."""
     reading = read(change, failure)
-    if max(reading.ties.values(), default=Tie.NONE) < Tie.LINE:
+    if max(reading.ties.values(), default=Relevance.NONE) < Relevance.LINE:
         return without_housekeeping(change, failure)
     hunks = [
         hunk

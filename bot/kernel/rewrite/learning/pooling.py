@@ -13,8 +13,8 @@ from bot.kernel.rewrite.imports.naming import starts_with
 from bot.kernel.rewrite.imports.statements import DIALECTS, Import, Path
 from bot.kernel.rewrite.learning.attribution import attribute
 from bot.kernel.rewrite.learning.findings import Finding, Study
-from bot.kernel.rewrite.learning.ties import Reading, Tie, read
-from bot.kernel.rewrite.lesson import Example, Lesson, Reach, Taught
+from bot.kernel.rewrite.learning.relevance import Reading, Relevance, read
+from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson, Reach
 from bot.kernel.rewrite.pattern import Pattern, dotted
 from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Rewrite, Rule, sites_of
@@ -25,7 +25,7 @@ MOST_RULES = 100
 
 
 def learn(examples: Iterable[Example]) -> Lesson:
-    pool: dict[Rule, Taught] = {}
+    pool: dict[Rule, LearnedRule] = {}
     reproduced = []
     for teacher, example in enumerate({each.change.digest: each for each in examples}.values()):
         shown = list(_shown(example, teacher))[:MOST_RULES]
@@ -37,7 +37,7 @@ def learn(examples: Iterable[Example]) -> Lesson:
     return Lesson(tuple(ranked[:MOST_RULES]), tuple(reproduced))
 
 
-def _agreed(one: Taught, other: Taught) -> Taught:
+def _agreed(one: LearnedRule, other: LearnedRule) -> LearnedRule:
     return replace(
         one,
         rule=min(one.rule, other.rule, key=_aliases),
@@ -47,7 +47,7 @@ def _agreed(one: Taught, other: Taught) -> Taught:
         shapes=tuple(sorted({*one.shapes, *other.shapes})),
         at_site=one.at_site and other.at_site,
         in_dependency=one.in_dependency or other.in_dependency,
-        retires=one.retires if one.retires == other.retires else "",
+        removed_symbol=one.removed_symbol if one.removed_symbol == other.removed_symbol else "",
     )
 
 
@@ -56,7 +56,7 @@ def _aliases(rule: Rule) -> int:
     return sum(each.aliased for each in rule.imports) if isinstance(rule, Rewrite) else 0
 
 
-def _reproduces(rules: list[Taught], example: Example) -> bool:
+def _reproduces(rules: list[LearnedRule], example: Example) -> bool:
     fix = attribute(example.change, example.failure)
     tree = Files({file.path: file.before for file in example.change if file.before is not None})
     try:
@@ -66,7 +66,7 @@ def _reproduces(rules: list[Taught], example: Example) -> bool:
     return {(file.path, file.after) for file in result} == {(file.path, file.after) for file in fix}
 
 
-def _shown(example: Example, teacher: int) -> Iterator[Taught]:
+def _shown(example: Example, teacher: int) -> Iterator[LearnedRule]:
     reading = read(example.change, example.failure)
     by_rule: dict[Rule, list[Finding]] = {}
     for finding in reading.ties:
@@ -74,7 +74,7 @@ def _shown(example: Example, teacher: int) -> Iterator[Taught]:
             by_rule.setdefault(finding.rule, []).append(finding)
     at_site = any(finding.path in reading.clues.lines for finding in reading.ties)
     for rule, findings in by_rule.items():
-        taught = Taught(rule, (teacher,), at_site=at_site, in_dependency=reading.clues.in_dependency)
+        taught = LearnedRule(rule, (teacher,), at_site=at_site, in_dependency=reading.clues.in_dependency)
         study = reading.studies[findings[0].path]
         if isinstance(rule, Rewrite | Drop):
             tried = _tried(taught, findings, reading)
@@ -88,7 +88,7 @@ def _shown(example: Example, teacher: int) -> Iterator[Taught]:
             yield replace(taught, at_site=at_site and not isinstance(rule, Pin | Add))
 
 
-def _tried(taught: Taught, findings: list[Finding], reading: Reading) -> Taught | None:
+def _tried(taught: LearnedRule, findings: list[Finding], reading: Reading) -> LearnedRule | None:
     """The sites that the teacher changed show where the rule holds; those it left, where it may not."""
     rule, tie = taught.rule, max(reading.ties[finding] for finding in findings)
     fixed: list[Site] = []
@@ -116,8 +116,10 @@ def _tried(taught: Taught, findings: list[Finding], reading: Reading) -> Taught 
     names = {
         word for each in findings for word in each.about & reading.clues.symbols if re.search(r"\w", word)
     }
-    telling = bool(names - KEYWORDS - CONSTANTS) or tie == Tie.NONE or unnamed or not reading.clues.lines
-    telling = telling or (tie == Tie.ADVICE and is_distinctive(rule.word))
+    telling = (
+        bool(names - KEYWORDS - CONSTANTS) or tie == Relevance.NONE or unnamed or not reading.clues.lines
+    )
+    telling = telling or (tie == Relevance.ADVICE and is_distinctive(rule.word))
     reach: Reach = "anywhere" if telling else "named"
     if not telling and not left and isinstance(rule, Rewrite) and is_distinctive(rule.word):
         reach = "alike"
@@ -128,9 +130,13 @@ def _tried(taught: Taught, findings: list[Finding], reading: Reading) -> Taught 
             else "alike"
         )
     shapes = {shape for site in fixed for shape in site.shape}
-    retires = "" if left else _retired(rule, reading.studies[findings[0].path], reading.clues)
+    removed_symbol = "" if left else _retired(rule, reading.studies[findings[0].path], reading.clues)
     return replace(
-        taught, reach=reach, owners=tuple(sorted(owners)), shapes=tuple(sorted(shapes)), retires=retires
+        taught,
+        reach=reach,
+        owners=tuple(sorted(owners)),
+        shapes=tuple(sorted(shapes)),
+        removed_symbol=removed_symbol,
     )
 
 
@@ -181,7 +187,9 @@ def _failed_imports(study: Study, clues: Clues) -> Iterator[Path]:
             yield from (path for path in members if path[-1] in clues.symbols)
 
 
-def _with_cautions(taught: Taught, rule: Rewrite, study: Study, reading: Reading) -> Iterator[Taught]:
+def _with_cautions(
+    taught: LearnedRule, rule: Rewrite, study: Study, reading: Reading
+) -> Iterator[LearnedRule]:
     old = {part.value for part in rule.pattern}
     new = {part.value for part in rule.template if not part.is_hole and part.value.isidentifier()} - old
     offered = re.findall(r"(\w+)(?:\.|::)(\w+)", reading.clues.message)
@@ -189,7 +197,7 @@ def _with_cautions(taught: Taught, rule: Rewrite, study: Study, reading: Reading
     roots = {part.value for part in rule.pattern if part.kind == "root"}
     taught = replace(
         taught,
-        choosy=" or " in reading.clues.message and len(choices) > 1 and bool(choices & new),
+        ambiguous=" or " in reading.clues.message and len(choices) > 1 and bool(choices & new),
         advised=bool(new) and new <= reading.clues.said,
         needs=tuple(sorted(_own_names(rule, study, reading) - old - reading.clues.said)),
         private=_private(rule.imports, roots, study, reading, rule.move),

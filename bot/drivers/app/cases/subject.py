@@ -1,0 +1,154 @@
+"""What a case is about: a red branch, a pull request from a fork, an issue, or a cycle's objective."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bot.drivers.app import failures
+from bot.drivers.app.context import Context, now
+from bot.git.store_backend import BRANCH as STORE
+from bot.github import Checks, Gone, NotFound, Pull
+from bot.kernel.change import encode
+from bot.kernel.memory.assets import CaseRecord, Result
+from bot.kernel.memory.log import sha256
+from bot.queue import Priority
+
+CYCLE = "cycle"
+
+
+class Declined(Exception):
+    """Evo does nothing here. It keeps quiet about the reason unless someone asks."""
+
+    def __init__(self, reason: str, result: Result = "withdrawn") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.result: Result = result
+        """How a case that has already begun ends."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    key: str
+    sha: str
+    """The commit to build on."""
+    target: str
+    """The branch that a finished fix goes to."""
+    probe: str
+    """The branch that the draft goes against, so that the same workflows run."""
+    priority: Priority
+    pull: Pull | None = None
+    issue: int | None = None
+
+    @property
+    def thread(self) -> int | None:
+        return self.pull.number if self.pull else self.issue
+
+    @property
+    def is_repair(self) -> bool:
+        return self.key.startswith(("fix-", "fork-"))
+
+    @property
+    def probed(self) -> bool:
+        """Whether its draft carries someone's unreviewed commits."""
+        return self.probe != self.target
+
+    def case(self, **fields: object) -> CaseRecord:
+        """A new case, named after the commit unless `fields` say otherwise."""
+        return CaseRecord(
+            id=f"{self.key}-{self.sha[:7]}",
+            subject=self.key,
+            result="open",
+            opened=now(),
+            at=now(),
+            thread=self.thread,
+            base=self.sha,
+            floor=self.sha,
+        ).but(**fields)
+
+    def checks(self, ctx: Context, sha: str | None = None) -> Checks:
+        """The same commit may be red on a branch and green on the default one, or the reverse."""
+        sha = sha or self.sha
+        if not (self.probed or self.pull):
+            return failures.standing(ctx, self.target, sha)
+        branch, owner = (
+            (self.pull.head_ref, self.pull.head_repository) if self.pull else (self.target, ctx.info.id)
+        )
+        return failures.checks_on(ctx, sha).on(branch, owner)
+
+    def barred(self, ctx: Context) -> str | None:
+        """Why no branch of Evo's may be built on this: it would run with the repository's secrets."""
+        if self.pull and self.pull.from_fork:
+            return "Evo does not push a fork's commits to this repository"
+        by_dependabot = self.pull and self.pull.author.login == "dependabot[bot]"
+        if (by_dependabot or self.target.startswith("dependabot/")) and not ctx.config.allow_dependabot:
+            return "Evo builds on Dependabot's branches only with allow_dependabot"
+        return None
+
+
+def is_evos(branch: str) -> bool:
+    return branch == STORE or branch.startswith("evo/")
+
+
+def key_of(branch: str) -> str:
+    """A branch is one subject with or without a pull request, so opening one starts no second case."""
+    slug = re.sub(r"[^A-Za-z0-9_-]+", "-", branch)[:40].strip("-")
+    return f"fix-{branch}" if slug == branch else f"fix-{slug}-{sha256(encode(branch))[:4]}"
+
+
+def of_branch(ctx: Context, branch: str) -> Subject | None:
+    sha, default = ctx.clone.heads.get(branch), ctx.info.default_branch
+    if sha is None or is_evos(branch) or branch.startswith("gh-readonly-queue/"):
+        return None
+    if branch == default:
+        return Subject(key_of(branch), sha, branch, branch, Priority.RED_DEFAULT_BRANCH)
+    pulls = list(ctx.repo.pulls.find("all", head=branch))
+    if pull := next((pull for pull in pulls if pull.open), None):
+        return of_pull(ctx, pull)
+    if any(pull.head_sha == sha for pull in pulls):
+        return None
+    probe = branch if branch in ctx.config.learn_from else default
+    return Subject(key_of(branch), sha, branch, probe, Priority.RED_PULL_REQUEST)
+
+
+def of_pull(ctx: Context, pull: Pull) -> Subject | None:
+    if not pull.open:
+        return None
+    if pull.from_fork:
+        return Subject(
+            f"fork-{pull.number}", pull.head_sha, "", pull.base_ref, Priority.RED_PULL_REQUEST, pull
+        )
+    if pull.head_ref == ctx.info.default_branch:
+        return of_branch(ctx, pull.head_ref)
+    if is_evos(pull.head_ref) or not (sha := ctx.clone.heads.get(pull.head_ref)):
+        return None
+    return Subject(key_of(pull.head_ref), sha, pull.head_ref, pull.base_ref, Priority.RED_PULL_REQUEST, pull)
+
+
+def of_issue(ctx: Context, number: int) -> Subject | None:
+    default = ctx.info.default_branch
+    return (
+        Subject(f"issue-{number}", ctx.tip, default, default, Priority.ISSUE, issue=number)
+        if ctx.tip
+        else None
+    )
+
+
+def find(ctx: Context, key: str) -> Subject | None:
+    """The subject as it stands now, or `None` if it is closed or gone."""
+    kind, _, name = key.partition("-")
+    default = ctx.info.default_branch
+    if key == CYCLE:
+        return Subject(key, ctx.tip, default, default, Priority.CYCLE) if ctx.tip else None
+    if kind == "issue" and name.isdecimal():
+        with suppress(Gone, NotFound):  # It was deleted, or moved to another repository.
+            return of_issue(ctx, int(name)) if ctx.repo.issues.get(int(name)).open else None
+        return None
+    if kind == "fork" and name.isdecimal():
+        return of_pull(ctx, ctx.repo.pulls.get(int(name)))
+    return next((of_branch(ctx, branch) for branch in ctx.clone.heads if key_of(branch) == key), None)
+
+
+def subject_of(ctx: Context, case: CaseRecord) -> Subject | None:
+    """A case's subject. One that served a pull request has none once that is closed."""
+    subject = find(ctx, case.subject)
+    return subject if subject and (case.thread is None or case.thread == subject.thread) else None

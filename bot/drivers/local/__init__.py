@@ -1,0 +1,1 @@
+"""The local commands, which validate fixes with the user's own check."""

@@ -1,0 +1,37 @@
+"""`evo learn`: a user names a commit as the fix of a failure."""
+
+from dataclasses import replace
+
+from bot.drivers.local.checkout import Check, Checkout, Ran, because
+from bot.kernel import learning
+from bot.kernel.learning import Fix, NotLearned
+from bot.kernel.memory.assets import Gene, Origin
+from bot.kernel.signals.failure import Failure
+
+
+def vouch(local: Checkout, revision: str, failure: Failure, check: Check | None) -> Gene:
+    repository = local.tree.repository
+    old, new = repository.span(revision)
+    fix = Fix(
+        change=repository.change(old, new),
+        failure=failure,
+        case=f"commit-{new[:12]}",
+        proof="vouched",
+        vouched=True,
+        origin=Origin(commit=new),
+        strategy=repository.show(new).subject,
+    )
+    learning.admissible(fix, local.matchers, local.secrets)
+    if check:
+        if not (fixed := _run(local, check, new)).passed:
+            raise NotLearned(f"the check fails with the fix{because(local.read(fixed.output))}")
+        if not _run(local, check, old).passed:  # A check that was green anyway verifies nothing.
+            fix = replace(fix, proof="verified")
+    return local.store.write(
+        "Learn a fix", lambda draft: learning.learn(draft, fix, local.matchers, local.secrets)
+    )
+
+
+def _run(local: Checkout, check: Check, commit: str) -> Ran:
+    with local.tree.export(commit) as root:
+        return check(root / local.folder if (root / local.folder).is_dir() else root)

@@ -1,0 +1,1 @@
+"""What plugs into the drivers: history, sharing, peers, cycles, commands and the dashboard."""

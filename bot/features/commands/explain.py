@@ -1,0 +1,58 @@
+"""The commands that only tell: `why`, `status` and `genes`."""
+
+from collections import Counter
+
+from bot.drivers import genome
+from bot.drivers.app import notes
+from bot.drivers.app.cases import attempt, branch, govern, report
+from bot.drivers.app.context import now
+from bot.features.commands.request import Request
+from bot.git.store_backend import BRANCH as STORE
+from bot.kernel import governor
+from bot.kernel.memory.memory import label
+from bot.kernel.text import Markdown
+
+LISTED = 30
+
+
+def why(request: Request) -> Markdown:
+    """The selection is made again with the case's own seed, so it comes out as it did."""
+    ctx, subject = request.ctx, request.subject
+    last = next(reversed(ctx.memory.cases_of(subject.key)), None)
+    known = request.case or (last if last and (last.base == subject.sha or not subject.is_repair) else None)
+    case = known or subject.case(objective="" if subject.is_repair else request.text)
+    red = report.problem(ctx, subject, case)
+    return notes.render(
+        "commands/why.md",
+        signals=[(label(signal), signal) for signal in red.failure.signals[:10]],
+        infra=bool(red) and red.failure.kind == "infra",
+        search=attempt.search(ctx, subject, case.but(floor=case.proof or case.base), red) if red else None,
+        case=known,
+        decision=ctx.cache.get(ctx.key(f"why:{subject.key}")),
+    )
+
+
+def status(request: Request) -> Markdown:
+    ctx = request.ctx
+    activity = govern.activity(ctx)
+    return notes.render(
+        "commands/status.md",
+        config=ctx.config,
+        activity=activity,
+        pushed=sum(now() - at < governor.HOUR for at in activity.mutations),
+        pace=governor.pace(activity.cases, now(), activity.spent),
+        cases=[case for case in branch.open_cases(ctx) if not case.ended],
+        held=govern.waiting(ctx),
+        spent=ctx.memory.spent_on(now()),
+        has_model=ctx.settings.has_model,
+        states=Counter(gene.state for gene in ctx.memory.genes.values()),
+        genome=genome.describe(ctx.memory),
+        verified=ctx.cache.get(ctx.key("housekeeping"), {}).get("day"),
+    )
+
+
+def genes(request: Request) -> Markdown:
+    ctx = request.ctx
+    found = sorted(ctx.memory.genes.values(), key=lambda gene: gene.last_used, reverse=True)
+    catalogue = f"{ctx.info.url}/tree/{STORE}"
+    return notes.render("commands/genes.md", genes=found[:LISTED], total=len(found), catalogue=catalogue)

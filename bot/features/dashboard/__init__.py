@@ -1,0 +1,1 @@
+"""The figures that workers publish and the dashboard shows."""

@@ -1,0 +1,62 @@
+"""GitHub has no event for a revert. Words raise the suspicion, and the diff has to confirm it."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.features.history.fix import survives
+from bot.features.history.sources import Sources
+from bot.git import TooLargeError
+from bot.github import NotFound, Rejected
+from bot.kernel.change import Change, Tree
+from bot.kernel.memory.assets import Capsule
+from bot.kernel.memory.memory import Memory
+from bot.kernel.rewrite import attribute
+
+_WORD = re.compile(r"\b(revert|roll(ed|ing|s)?[ -]?back|back(ed|ing|s)?[ -]?out|undo)", re.IGNORECASE)
+_PULL = re.compile(
+    r"\breverts? (?:(?:[\w.-]+/[\w.-]+)?|\".*\()#(\d{1,9})\b|\brevert-(\d{1,9})-", re.IGNORECASE
+)
+_COMMIT = re.compile(r"\bThis reverts commit ([0-9a-f]{7,64})\b")
+
+
+@dataclass(frozen=True)
+class Revert:
+    """A merged change whose words say that it takes something back."""
+
+    name: str
+    at: datetime
+    pulls: frozenset[int]
+    commits: tuple[str, ...]
+    undone: str
+    """The digest of the patch that it is the exact inverse of."""
+    before: Tree
+    after: Tree
+
+    def takes_back(self, capsule: Capsule, memory: Memory, now: Tree) -> bool:
+        """A fix that is in `now` again, as after a revert of the revert, was not taken back."""
+        named = capsule.origin.pull in self.pulls or capsule.origin.commit.startswith(self.commits)
+        if not named and capsule.patch != self.undone:
+            return False
+        evidence = memory.evidence(capsule.evidence)
+        fix = attribute(evidence.change, evidence.failure)
+        return survives(fix, self.before) and not survives(fix, self.after) and not survives(fix, now)
+
+
+def suspect(
+    sources: Sources, name: str, at: datetime, before: str, after: str, texts: Iterable[str]
+) -> list[Revert]:
+    text = "\n".join(line[:500] for each in texts for line in each.splitlines())
+    if not _WORD.search(text):
+        return []
+    clone, undone = sources.clone, Change()
+    with suppress(TooLargeError):
+        undone = clone.change(after, before)
+    pulls = {int(one or other) for one, other in _PULL.findall(text)}
+    commits = tuple(_COMMIT.findall(text)[:10])
+    for sha in filter(None, map(clone.lookup, commits)):
+        with suppress(NotFound, Rejected):
+            pulls |= {pull.number for pull in sources.repo.pulls.of_commit(sha) if pull.merged}
+    return [Revert(name, at, frozenset(pulls), commits, undone.digest, clone.tree(before), clone.tree(after))]

@@ -1,0 +1,132 @@
+"""Writes what history holds into memory: fixes, flakes and reverts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from bot.drivers.app.cases.subject import key_of
+from bot.features.history.findings import Episode, Findings
+from bot.features.history.reverts import Revert
+from bot.github import RepoInfo
+from bot.kernel import learning
+from bot.kernel.change import Tree
+from bot.kernel.learning import Fix, NotLearned
+from bot.kernel.memory.assets import CaseRecord, Flake, Gene, Origin
+from bot.kernel.memory.events import Flaked, Settled
+from bot.kernel.memory.memory import Memory
+from bot.kernel.memory.store import Draft
+from bot.kernel.signals.matcher import Matcher
+
+
+@dataclass
+class Taught:
+    learned: list[Gene] = field(default_factory=list)
+    known: list[Gene] = field(default_factory=list)
+    """Those that had the fix already."""
+    revoked: list[Gene] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+    """Why each of the other failures taught nothing."""
+
+
+@dataclass(frozen=True)
+class Teacher:
+    repository: RepoInfo
+    matchers: Sequence[Matcher] = ()
+    secrets: Sequence[str] = ()
+    vouched: bool = False
+    case: CaseRecord | None = None
+    """The case behind one of Evo's pull requests, which the store may not hold yet."""
+
+    def teach(self, draft: Draft, findings: Findings, tip: Tree | None = None) -> Taught:
+        """A reverted fix that is back in `tip` keeps its gene."""
+        taught = Taught()
+        record_flakes(draft, findings.flakes)
+        for episode in findings.episodes:
+            try:
+                self._learn(draft, episode, taught)
+            except NotLearned as refusal:
+                taught.reasons.append(str(refusal))
+        for revert in findings.reverts:
+            taught.revoked += self._revoke(draft, revert, tip or revert.after)
+        return taught
+
+    def _learn(self, draft: Draft, episode: Episode, taught: Taught) -> None:
+        if episode.reason:
+            raise NotLearned(episode.reason)
+        fix = self._fix(draft.memory, episode)
+        if gene := _having(draft.memory, episode):
+            taught.known.append(gene)
+        else:
+            gene = learning.learn(draft, fix, self.matchers, self.secrets)
+            taught.learned.append(gene)
+        if self.vouched and not gene.tied and not any(capsule.vouched for capsule in gene.capsules):
+            learning.learn(draft, replace(fix, vouched=True), self.matchers, self.secrets)
+
+    def _fix(self, memory: Memory, episode: Episode) -> Fix:
+        pull = episode.pull.number if episode.pull else None
+        here = self.repository
+        fix = Fix(
+            episode.change,
+            episode.failure,
+            case=f"merged-{episode.landed[:12]}" if episode.landed else f"vouched-{pull}",
+            proof=episode.proof,
+            vouched=episode.proof == "vouched",
+            origin=Origin(repository=here.full_name, repository_id=here.id, pull=pull, commit=episode.landed),
+            checks=episode.checks,
+            title=episode.pull.title if episode.pull else "",
+        )
+        case = self.case or _case_behind(memory, episode)
+        # Under the case's id, its validation and its merge count as one success.
+        if case and case.source and _is_evos(case, episode):
+            fix = replace(fix, source=case.source, strategy=case.strategy, fixer=case.fixer)
+            return replace(fix, case=case.id, tokens=case.tokens)
+        return replace(fix, case=case.id) if case and case.green else fix
+
+    def _revoke(self, draft: Draft, revert: Revert, tip: Tree) -> Iterator[Gene]:
+        memory, reason = draft.memory, f"its fix was reverted in {revert.name}"
+        undone = [
+            (gene.id, capsule.case)
+            for gene in memory.genes.values()
+            for capsule in gene.capsules
+            if capsule.origin.repository_id in (0, self.repository.id)
+            and revert.takes_back(capsule, memory, tip)
+        ]
+        names = [name for name, _ in undone]
+        for case in filter(None, map(memory.cases.get, dict.fromkeys(case for _, case in undone))):
+            if case.result in ("ready", "merged", "applied"):
+                draft.record(Settled(case=case.but(result="reverted", reason=reason, at=draft.now)))
+                names += case.genes
+        for gene in filter(None, map(memory.gene, names)):
+            if gene.state != "revoked":
+                learning.move(draft, gene, "revoked", reason)
+                yield memory.genes[gene.id]
+
+
+def record_flakes(draft: Draft, flakes: Sequence[Flake]) -> None:
+    for flake in flakes:
+        if f"{flake.commit} {flake.check}" not in draft.memory.flakes:
+            draft.record(Flaked(flake=flake))
+
+
+def _having(memory: Memory, episode: Episode) -> Gene | None:
+    """The same fix is met in its pull request, on the branch that it turned green, and in a backfill."""
+    for gene in memory.holding(digest := episode.change.digest):
+        same = any(c.patch == digest and c.origin.commit == episode.landed != "" for c in gene.capsules)
+        if same and (not episode.causes or episode.causes & {cause.fingerprint for cause in gene.causes}):
+            return gene
+    return None
+
+
+def _is_evos(case: CaseRecord, episode: Episode) -> bool:
+    """The whole patch, or the part of it that came after the test that proved a bug."""
+    unamended = episode.pull is not None and episode.pull.head_sha == case.commit
+    return episode.change.digest in case.patches[-1:] or (unamended and bool(case.proof))
+
+
+def _case_behind(memory: Memory, episode: Episode) -> CaseRecord | None:
+    """One that failed or was turned down keeps that verdict, whoever fixed the failure afterwards."""
+    pull, reds = episode.pull, {red.sha for red in episode.reds}
+    cases = memory.cases_of(f"fork-{pull.number}" if pull and pull.from_fork else key_of(episode.branch))
+    if pull and (own := memory.cases.get(pull.head_ref.removeprefix("evo/"))) and own.pull == pull.number:
+        return own
+    alike = (case for case in reversed(cases) if case.base in reds and episode.causes & set(case.signals))
+    return next((case for case in alike if case.result not in ("withdrawn", "unverified", "rejected")), None)

@@ -1,0 +1,44 @@
+"""Keeps a store tidy and sound. The log rotates by itself, as it is written."""
+
+from collections import defaultdict
+
+from bot.agent import Model
+from bot.drivers import genome
+from bot.drivers.app import store_health
+from bot.drivers.app.context import DAY, Context, now
+from bot.features.history import backfill
+from bot.git.store_backend import BRANCH as STORE
+from bot.kernel import learning, lifecycle
+from bot.kernel.memory import upkeep
+from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.events import Joined
+from bot.kernel.memory.store import Draft
+
+
+def housekeeping(ctx: Context) -> None:
+    """Every read checks the events that are new. The whole store is verified once a day."""
+    if STORE not in ctx.clone.heads:
+        return
+    today = now().date().isoformat()
+    last = ctx.cache.get(ctx.key("housekeeping"), {})
+    if last.get("day") != today:
+        store_health.verify(ctx)
+        upkeep.rebuild(ctx.store)
+        backfill.resume(ctx)
+    if last != {"day": today, "store": ctx.clone.heads[STORE]}:
+        ctx.write("Tidy the genes", tidy)
+        genome.evolve(ctx.store, ctx.config, Model.configured(ctx.settings), ctx.secrets)
+        ctx.cache.set(ctx.key("housekeeping"), {"day": today, "store": ctx.clone.heads[STORE]}, 2 * DAY)
+
+
+def tidy(draft: Draft) -> None:
+    """Fold together the genes that have come to answer the same signals, and archive the unused."""
+    alike: dict[tuple[bool, frozenset[str]], list[Gene]] = defaultdict(list)
+    for gene in draft.memory.genes.values():
+        if gene.state in ("candidate", "promoted") and gene.causes and not (gene.advice or gene.copied_from):
+            alike[gene.tied, frozenset(cause.fingerprint for cause in gene.causes)].append(gene)
+    for first, *others in alike.values():
+        draft.record(*(Joined(gene=other.id, into=first.id) for other in others))
+    for gene in draft.memory.genes.values():
+        if lifecycle.next_state(gene, draft.now):
+            learning.review(draft, gene.id)

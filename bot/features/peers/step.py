@@ -1,0 +1,52 @@
+"""A repository's step towards the peers. It all follows from the store, so a wipe of Redis loses nothing."""
+
+from contextlib import suppress
+
+from bot.drivers.app.context import DAY, Context, now
+from bot.features.peers import copy_handlers, origin, peer_reputation
+from bot.features.peers.catalogue import Catalogue
+from bot.git import RefusedError
+from bot.git.store_backend import BRANCH as STORE
+from bot.kernel.config import ConfigError
+from bot.kernel.memory.log import BrokenStore, json_hash
+from bot.queue import Cache, Priority
+
+
+def notice(ctx: Context) -> None:
+    """After each job: queue the step if it is due. What may be published no longer is withdrawn at once."""
+    if not ctx.settings.evo_peers:
+        return
+    publishing, store = False, None
+    with suppress(ConfigError, BrokenStore, RefusedError):  # The job has said so already.
+        publishing, store = origin.is_publishing(ctx), ctx.clone.heads.get(STORE)
+    stamp = [_epoch(ctx), publishing, store]
+    if stamp != ctx.cache.get(ctx.key("peers:noticed")):
+        if not publishing:
+            origin.withdraw(ctx.cache, ctx.info.id)
+            ctx.cache.delete(ctx.key("published"))
+        if store:
+            ctx.enqueue("peers", Priority.CYCLE)
+        ctx.cache.set(ctx.key("peers:noticed"), stamp, DAY)
+
+
+def step(ctx: Context) -> None:
+    for peer in ctx.settings.evo_peers:
+        copy_handlers.apply_revocations(ctx, peer)
+        copy_handlers.report(ctx, peer)
+    peer_reputation.share(ctx)
+    origin.publish(ctx, everything=ctx.cache.get(ctx.key("peers:epoch")) != _epoch(ctx))
+    ctx.cache.set(ctx.key("peers:epoch"), _epoch(ctx), DAY)
+    origin.record_peer_outcomes(ctx)
+
+
+def forget(cache: Cache, installation: int, repository: int) -> None:
+    """For a repository that has left, or with 0 a whole installation."""
+    peer_reputation.withdraw(cache.of(installation), repository)
+    for each in {int(address.partition("/")[0]) for address in Catalogue(cache).addresses()}:
+        if repository in (0, each) and cache.of(0).get(f"peers:publisher:{each}") == installation:
+            origin.withdraw(cache, each)
+
+
+def _epoch(ctx: Context) -> str:
+    """Changes each day, and with the list of peers."""
+    return json_hash([now().date().isoformat(), [peer.key for peer in ctx.settings.evo_peers]])

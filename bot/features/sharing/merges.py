@@ -1,0 +1,79 @@
+"""Whether a capsule's patch really was merged. Any writer can forge a store, so only GitHub is asked."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+
+from bot.drivers.app.context import DAY, Context
+from bot.features.history.fix import survives
+from bot.git import TooLargeError
+from bot.github import NotFound, Pull
+from bot.kernel.change import Change, FileChange
+from bot.kernel.memory.assets import Capsule
+from bot.kernel.memory.evidence import Evidence
+from bot.kernel.rewrite import attribute
+
+MOST_COMMITS, MOST_FORCED, MOST_VERSIONS = 50, 10, 5
+
+
+def confirmed(source: Context, capsule: Capsule, evidence: Evidence) -> bool:
+    """It reached the default branch just as the evidence has it, and has not been undone there."""
+    clone, commit = source.clone, capsule.origin.commit
+    if not (source.tip and len(commit) >= 40 and clone.is_ancestor(commit, source.tip)):
+        return False
+    key = source.key(f"merged:{commit}:{capsule.evidence}")
+    if not source.cache.get(key):
+        if not _was_merged(source, capsule, evidence):
+            return False
+        source.cache.set(key, True, 30 * DAY)
+    return not survives(attribute(evidence.change, evidence.failure).reversed(), clone.tree(source.tip))
+
+
+def _was_merged(source: Context, capsule: Capsule, evidence: Evidence) -> bool:
+    """A commit inside a pull request does not count: what it held may have gone before the review."""
+    clone, commit = source.clone, capsule.origin.commit
+    line = clone.git.run("rev-list", "--first-parent", str(source.tip)).decode().split()
+    if commit not in line or not survives(evidence.change, clone.tree(commit)):
+        return False
+    pulls = [p for p in _pulls(source, capsule) if p.merged and p.base_ref == source.info.default_branch]
+    pull = next((pull for pull in pulls if pull.merge_commit == commit), None)
+    if pulls and not pull:
+        return False
+    commits = line[line.index(commit) :][:MOST_COMMITS]
+    commits[1:1] = _proposed(source, pull) if pull else ()
+    return all(_is_real(source, file, evidence, commits) for file in evidence.change)
+
+
+def _pulls(source: Context, capsule: Capsule) -> list[Pull]:
+    pulls = source.repo.pulls.of_commit(capsule.origin.commit)
+    if not pulls and capsule.origin.pull:  # That listing misses those from forks.
+        with suppress(NotFound):
+            return [source.repo.pulls.get(capsule.origin.pull)]
+    return pulls
+
+
+def _proposed(source: Context, pull: Pull) -> Iterator[str]:
+    """The commits that a pull request has held. Its red one need never have reached the default branch."""
+    if head := source.clone.fetch_pull(pull.number):
+        yield from (commit.sha for commit in source.clone.log(head, first_parent=True, limit=MOST_COMMITS))
+    for push in source.repo.pulls.force_pushes(pull.number)[-MOST_FORCED:]:
+        if push.before and source.clone.fetch_commit(push.before):
+            yield push.before
+
+
+def _is_real(source: Context, file: FileChange, evidence: Evidence, commits: list[str]) -> bool:
+    """Rules come from the whole of both texts, so both must be ones that the repository had."""
+    trees = [source.clone.tree(sha) for sha in commits]
+    entry = source.clone.objects.find(trees[0].sha, file.path)
+    if file.mode and not (entry and entry.mode == file.mode):
+        return False
+    with suppress(TooLargeError):
+        versions = list(dict.fromkeys(tree.read(file.path) for tree in trees))
+        if file.before in versions and file.after in versions:
+            return True
+        # The store keeps a long file in part, and any file without its secrets.
+        pairs = product(versions[:MOST_VERSIONS], versions[:2])
+        changes = (Change((replace(file, before=before, after=after),)) for before, after in pairs)
+        return any(file in Evidence.of(each, evidence.failure, (), source.secrets).change for each in changes)
+    return False

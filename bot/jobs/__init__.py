@@ -1,0 +1,1 @@
+"""The jobs of the server: which events start them, and which driver or feature runs each."""

@@ -1,0 +1,93 @@
+"""Where errors are reported, and how those places relate to what a change wrote."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cache
+
+from bot.kernel.change import Change, FileChange, lines_of
+from bot.kernel.signals.failure import Failure, Signal
+
+
+@dataclass(frozen=True)
+class Place:
+    """One report of one error."""
+
+    cause: str
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Block:
+    """Lines of a file, counted from 1, and the lines that they became."""
+
+    old: range
+    new: range
+    edited: bool
+
+
+def places(failures: Iterable[Failure]) -> set[Place]:
+    """Every report in these failures. A failure with no signal counts as one error."""
+    found = set()
+    for failure in (failure for failure in failures if not failure.unfixable):
+        found |= set() if failure.signals else {Place(failure.fingerprint)}
+        for signal in failure.signals:
+            found |= {Place(signal.fingerprint, *site) for site in signal.sites or [(None, None)]}
+    return found
+
+
+class Edits:
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._blocks = cache(_blocks)
+
+    def remains(self, place: Place, reported: Collection[Place]) -> bool:
+        """Whether an error from before the change is still reported, wherever its line has moved."""
+        same = [other for other in reported if other.cause == place.cause]
+        if place.file is None or any(other.file is None for other in same):
+            return bool(same)
+        lines = {other.line for other in same if other.file == place.file}
+        if place.line is None or None in lines:
+            return bool(lines)
+        file = self._file(place.file)
+        block = next((b for b in self._blocks(file) if place.line in b.old), None) if file else None
+        if block is None:
+            return place.line in lines
+        if block.edited:
+            return any(line in block.new for line in lines)
+        return block.new[block.old.index(place.line)] in lines
+
+    def wrote(self, signal: Signal) -> bool:
+        """Whether an error from after the change lies in what the change wrote."""
+        named = _words(" ".join(signal.symbols))
+        if not signal.sites:
+            return any(named & (_words(file.after) - _words(file.before)) for file in self._change)
+        path, line = signal.sites[0]
+        if (file := self._file(path)) is None or line is None:
+            return False
+        block = next((b for b in self._blocks(file) if b.edited and line in b.new), None)
+        removed = _words("".join(file.removed)) - _words("".join(file.added))
+        if block is None:
+            return bool(named & removed)
+        # A second error on the same line names words that were there already.
+        old, new = _words(_text(file.before, block.old)), _words(_text(file.after, block.new))
+        return bool(named & (new - old | removed)) or not named & new
+
+    def _file(self, path: str) -> FileChange | None:
+        """A tool may give paths from the folder that it ran in."""
+        return next((file for file in self._change if f"/{file.path}".endswith(f"/{path}")), None)
+
+
+def _blocks(file: FileChange) -> list[Block]:
+    opcodes = SequenceMatcher(None, lines_of(file.before), lines_of(file.after)).get_opcodes()
+    return [Block(range(a + 1, b + 1), range(c + 1, d + 1), tag != "equal") for tag, a, b, c, d in opcodes]
+
+
+def _text(text: str | None, lines: range) -> str:
+    return "".join(lines_of(text)[lines.start - 1 : lines.stop - 1])
+
+
+def _words(text: str | None) -> set[str]:
+    return set(re.findall(r"\w+", text or ""))

@@ -1,0 +1,237 @@
+"""Which parts of a patch answer which signals of its failure."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+from posixpath import basename
+
+from bot.kernel.change import Change, FileChange
+from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version
+from bot.kernel.rewrite.languages import language_of
+from bot.kernel.rewrite.learning.findings import Finding, Study
+from bot.kernel.rewrite.lines import Block, bare, differences
+from bot.kernel.rewrite.pattern import dotted, show
+from bot.kernel.rewrite.places import NOT_OURS, PROSE
+from bot.kernel.rewrite.rules import Add, Pin, Rewrite
+from bot.kernel.signals.failure import Failure, Signal
+
+LARGEST_FILE = 500_000
+FEW = 3
+"""A patch with no tie teaches rules only if it shows no more than this many."""
+
+_TEST = re.compile(r"test_(\w+)\.\w+|([\w-]+?)(?:_test|_spec|\.test|\.spec|Test)\.\w+")
+_FUNCTION = re.compile(r"\b(?:def|func|function|fn) +(?:\([^)]*\) *)?(\w+)")
+OWN_VERSION = re.compile(
+    r"""(?i)^\W*(?:__|current_)?version(?:__)?["']? *[:=] *["']?v?\d[\w.+-]*["']?,?\s*$"""
+)
+
+
+class Relevance(IntEnum):
+    """How a finding is connected with a signal. Only the strongest kind that a patch shows counts."""
+
+    NONE = 0
+    TRACE = 1
+    """It pins a package that the log passes through."""
+    WORDING = 2
+    """It changes a word that the message uses."""
+    LINE = 3
+    """It changes the line that the log names."""
+    ADVICE = 4
+    """It brings in what the message asks for, or pins the package that the message names."""
+    SYMBOL = 5
+    """It changes what the message is about."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    clues: Clues
+    studies: dict[str, Study]
+    ties: dict[Finding, Relevance]
+    """The findings that belong to the fix."""
+    signals: tuple[Signal, ...]
+
+
+def answered(change: Change, failure: Failure) -> tuple[Signal, ...]:
+    """The signals that the patch is tied to by symbol, package or line, or failing those by file."""
+    return read(change, failure).signals
+
+
+@lru_cache(maxsize=8)
+def read(change: Change, failure: Failure) -> Reading:
+    clues = Clues.of(failure.signals, change.paths, failure.evidence)
+    studies = {
+        file.path: Study(file.path, file.before, file.after, clues)
+        for file in change
+        if file.before is not None
+        and file.after is not None
+        and _is_readable(file.path, file.before + file.after)
+    }
+    findings = [each for study in studies.values() for each in study.findings if not _is_release(each, study)]
+    each_clues = {signal: Clues.of([signal], change.paths, failure.evidence) for signal in failure.signals}
+    tied = {signal: _answering(findings, own) for signal, own in each_clues.items()}
+    signals = [signal for signal in tied if _is_meant(signal, tied, each_clues)]
+    ties = {finding: tie for signal in signals for finding, tie in tied[signal].items()}
+    ties |= {each: Relevance.SYMBOL for each in findings if each not in ties and _goes_with(each, ties)}
+    by_file = [signal for signal, own in each_clues.items() if own.lines or _is_near(signal, own, change)]
+    return Reading(clues, studies, ties or _whole(findings), tuple(signals or by_file))
+
+
+def _is_readable(path: str, text: str) -> bool:
+    return (
+        len(text) < 2 * LARGEST_FILE
+        and "\0" not in text
+        and not (PROSE.search(path) or NOT_OURS.search(path))
+    )
+
+
+def _is_release(finding: Finding, study: Study) -> bool:
+    lines = study.after.text.split("\n")[finding.new_lines.start - 1 : finding.new_lines.stop - 1]
+    return not isinstance(finding.rule, Pin) and bool(lines) and all(map(OWN_VERSION.match, lines))
+
+
+def _is_near(signal: Signal, clues: Clues, change: Change) -> bool:
+    """Whether the patch touches a file that the message names, or what a failing test is a test of."""
+    tested = {match[1] or match[2] for file, _ in signal.sites if (match := _TEST.fullmatch(basename(file)))}
+    for file in change:
+        name = basename(file.path)
+        stem = name.rpartition(".")[0]
+        if (
+            name in clues.said
+            or stem in tested
+            or (stem in clues.symbols and None in (file.before, file.after))
+        ):
+            return True
+        if any(f"{function}(" in clues.evidence for function in _edited_functions(file)):
+            return True
+    return False
+
+
+def _edited_functions(file: FileChange) -> set[str]:
+    old = bare(file.before)
+    above = (_FUNCTION.findall("\n".join(old[: block.end])) for block in differences(old, bare(file.after)))
+    return {names[-1] for names in above if names}
+
+
+def _tie(finding: Finding, clues: Clues) -> Relevance:
+    if isinstance(rule := finding.rule, Pin):
+        name = re.escape(rule.name.rpartition("/")[2]).replace(r"\-", "[-_]")
+        mention = re.compile(rf"(?i)(?<![\w-]){name}(?![\w-])")
+        if any(map(mention.search, clues.symbols)):
+            return Relevance.SYMBOL if rule.blamed or clues.in_dependency else Relevance.ADVICE
+        return (
+            Relevance.ADVICE
+            if mention.search(clues.message)
+            else Relevance.TRACE
+            if mention.search(clues.evidence)
+            else Relevance.NONE
+        )
+    on_line = not clues.lines.get(finding.path, set()).isdisjoint(finding.old_lines)
+    elsewhere = clues.in_dependency and not on_line and language_of(finding.path).code
+    if finding.about & clues.symbols:
+        return Relevance.WORDING if elsewhere else Relevance.SYMBOL
+    if (finding.brings | finding.about) & clues.anchors:
+        return Relevance.ADVICE
+    if on_line:
+        return Relevance.LINE
+    return (
+        Relevance.WORDING
+        if any(len(word) > 4 for word in (finding.about | finding.brings) & clues.said)
+        else Relevance.NONE
+    )
+
+
+def _answering(findings: list[Finding], clues: Clues) -> dict[Finding, Relevance]:
+    """Of two edits to one library, the one that has more of the symbols is the fix."""
+    ties = {finding: _tie(finding, clues) for finding in findings}
+    best = max(ties.values(), default=Relevance.NONE)
+    found = [finding for finding, tie in ties.items() if best and tie == best]
+    if any(isinstance(each.rule, Pin) and each.rule.blamed for each in found):
+        found = [each for each in found if isinstance(each.rule, Pin)]
+    shared = {each.about & clues.symbols for each in found}
+    return {
+        each: best
+        for each in found
+        if isinstance(each.rule, Pin) or not any(each.about & clues.symbols < more for more in shared)
+    }
+
+
+def _is_meant(
+    signal: Signal, tied: dict[Signal, dict[Finding, Relevance]], clues: dict[Signal, Clues]
+) -> bool:
+    """Whether some finding fits this signal at least as well as it fits any other."""
+
+    def fit(finding: Finding, signal: Signal) -> tuple[Relevance, float]:
+        symbols = clues[signal].symbols
+        return tied[signal].get(finding, Relevance.NONE), len(finding.about & symbols)
+
+    def on_line(finding: Finding) -> bool:
+        return not clues[signal].lines.get(finding.path, set()).isdisjoint(finding.old_lines)
+
+    return any(
+        on_line(each) or all(fit(each, signal) >= fit(each, other) for other in tied) for each in tied[signal]
+    )
+
+
+def _goes_with(finding: Finding, ties: dict[Finding, Relevance]) -> bool:
+    """A test stops at its first error, so a fix often makes the same change to names that no log shows."""
+    rules = [each.rule for each, tie in ties.items() if tie >= Relevance.ADVICE]
+    match finding.rule:
+        case Rewrite() as rule if rule.zone == "code":
+            return any(
+                isinstance(other, Rewrite) and _change_in(rule) == _change_in(other) != () for other in rules
+            )
+        case Pin() as pin:
+            roots = {
+                part.value.lower()
+                for r in rules
+                if isinstance(r, Rewrite)
+                for part in r.template
+                if part.kind == "root" and part not in r.pattern
+            }
+            return (pin.was is None and pin.name in roots) or any(
+                isinstance(o, Pin) and _are_twins(pin, o) for o in rules
+            )
+        case Add() as add:
+            return add.label in {
+                part.value
+                for r in rules
+                if isinstance(r, Rewrite)
+                for part in r.template
+                if part.kind == "root" and part not in r.pattern
+            }
+    return False
+
+
+def _change_in(rule: Rewrite) -> tuple[object, ...]:
+    """The letters that a rule takes out and puts in, and the module that it does so in."""
+    old, new = show(rule.pattern), show(rule.template)
+    blocks = differences(old, new) or [Block(0, 0, 0, 0)]
+    gone, come = old[blocks[0].start : blocks[-1].end], new[blocks[0].new_start : blocks[-1].new_end]
+    module = dotted(rule.pattern)[:-1]
+    if is_version(gone) or is_version(come) or not (module or is_distinctive(rule.word)):
+        return ()
+    return rule.language, module, gone, come
+
+
+def _are_twins(one: Pin, other: Pin) -> bool:
+    """Such as the upload and download halves of one tool."""
+    words = [set(re.split(r"[-_]", pin.name.rpartition("/")[2])) for pin in (one, other)]
+    owners = {pin.name.rpartition("/")[0] for pin in (one, other)}
+    last = {pin.name.rpartition("-")[2] for pin in (one, other)}
+    return (
+        (one.was, one.spec) == (other.was, other.spec)
+        and len(owners) == len(last) == 1
+        and bool(words[0] & words[1])
+    )
+
+
+def _whole(findings: list[Finding]) -> dict[Finding, Relevance]:
+    """With no tie, a small patch is all fix."""
+    rules = {each.rule for each in findings}
+    code = [each for each in findings if language_of(each.path).code and not isinstance(each.rule, Pin)]
+    telling = all(
+        isinstance(each.rule, Rewrite) and (dotted(each.rule.pattern) or len(code) > 1) for each in code
+    )
+    small = None not in rules and len(rules) <= (1 if code else FEW) and telling
+    return dict.fromkeys(findings if small else [], Relevance.NONE)

@@ -1,0 +1,8 @@
+"""The sources of fixes, one to a file, in the order in which the engine asks them."""
+
+from bot.kernel.repair import FixSource
+from bot.sources import fixer, model, printed, replay
+
+KNOWN: tuple[FixSource, ...] = (replay, printed, fixer)
+"""Those that need no model."""
+ALL: tuple[FixSource, ...] = (*KNOWN, model)

@@ -1,0 +1,107 @@
+"""Learned genes: their stored patches and their rules."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from bot.kernel.change import Change, Edited, Tree
+from bot.kernel.memory.assets import Gene
+from bot.kernel.repair import Mutation, Offer, Problem, Share, Skipped
+from bot.kernel.rewrite import Proposals, printed, propose
+from bot.kernel.selector import Match, Ranking, rank
+
+NAME = "replay"
+MOST_GENES = 8
+
+
+def offers(problem: Problem) -> Iterator[Offer]:
+    ranked = ranking(problem)
+    genes = [scored.gene for scored in ranked.order[:MOST_GENES]]
+    if not (genes or ranked.excluded):
+        yield Skipped("no gene answers this failure")
+    yield from (Skipped(f"gene {each.gene.id} is passed over ({each.reason})") for each in ranked.excluded)
+    for gene in genes:
+        yield from _offers_of(gene, genes, problem)
+
+
+def ranking(problem: Problem) -> Ranking:
+    """The genes that answer the problem, best first."""
+    genes = [
+        g for g in problem.memory.answering(problem.causes) if not problem.only or g.id == problem.only.id
+    ]
+    matches = (Match.of(gene, problem.causes, problem.weight(gene)) for gene in genes)
+    return rank(matches, problem.now, problem.seed, asked=problem.asked)
+
+
+def _offers_of(gene: Gene, genes: Sequence[Gene], problem: Problem) -> Iterator[Offer]:
+    proposals = _propose(gene, problem, problem.tree)
+    shares = _shares(gene, problem, proposals)
+    if not shares:
+        yield Skipped(f"gene {gene.id} does not apply: {proposals.reason}")
+    # Once people have turned a fix down, its gene's variations on it go too.
+    for share in shares:
+        if rejection := problem.memory.rejections.get(share.change.digest):
+            yield Skipped(rejection.reason)
+            return
+    for share in shares:
+        completed = _completed(share, genes, problem)
+        for mutation in map(_mutation, [completed, [share]] if completed[1:] else [completed]):
+            if _agrees_with_the_tool(mutation.change, problem):
+                yield mutation
+            else:
+                yield Skipped(f"gene {gene.id} does not do what the tool's own diff asks")
+
+
+def _completed(first: Share, genes: Sequence[Gene], problem: Problem) -> list[Share]:
+    """Add the best gene for each error that `first` leaves, which saves a run of the checks."""
+    shares = [first]
+    for gene in genes:
+        answered = {aim for share in shares for aim in share.aims}
+        if not gene.in_quarantine and not _aims(gene, problem) <= answered:
+            tree = Edited(problem.tree, _sum(shares))
+            shares += _shares(gene, problem, _propose(gene, problem, tree))[:1]
+    return shares
+
+
+def _propose(gene: Gene, problem: Problem, tree: Tree) -> Proposals:
+    aims, failure = _aims(gene, problem), problem.failure
+    own = replace(failure, signals=tuple(signal for signal in failure.signals if signal.fingerprint in aims))
+    return propose(problem.memory.lesson(gene), problem.memory.examples(gene), own, tree)
+
+
+def _shares(gene: Gene, problem: Problem, proposals: Proposals) -> list[Share]:
+    return [Share(gene, c.change, _aims(gene, problem), c.how, c.rules) for c in proposals.candidates]
+
+
+def _mutation(shares: Sequence[Share]) -> Mutation:
+    replayed = " and ".join(f"gene {share.gene.id} ({share.how})" for share in shares)
+    return Mutation(
+        _sum(shares),
+        NAME,
+        title=_title(shares[0]),
+        explanation=f"Replayed from {replayed}.",
+        aims=frozenset(aim for share in shares for aim in share.aims),
+        shares=tuple(shares),
+    )
+
+
+def _title(share: Share) -> str:
+    """Say what a single short rule does. Anything longer is named after its error."""
+    old, arrow, new = share.rules[0].partition(" -> ") if len(share.rules) == 1 else ("", "", "")
+    is_plain = arrow and old and new and len(old + new) <= 60 and not {"$", " "} & set(old + new)
+    return f"Replace {old} with {new}" if is_plain else f"Fix {share.gene.summary}"
+
+
+def _agrees_with_the_tool(change: Change, problem: Problem) -> bool:
+    """A fix that leaves out a line of a formatter's diff is known to stay red."""
+    removed = {(file.path, line) for file in change for line in file.removed}
+    asked = printed(problem.failure, problem.tree)
+    return all((file.path, line) in removed for file in asked for line in file.removed)
+
+
+def _aims(gene: Gene, problem: Problem) -> frozenset[str]:
+    return problem.causes & {cause.fingerprint for cause in gene.causes}
+
+
+def _sum(shares: Sequence[Share]) -> Change:
+    return reduce(Change.then, (share.change for share in shares), Change())
