@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
-from pathlib import PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
 from bot.kernel.change import EXECUTABLE, REGULAR, Change, FileChange, is_safe_path
 from bot.kernel.config import Config
+from bot.kernel.gate.paths import is_lock_file
 from bot.kernel.gate.refusal import Refusal, Rule
 from bot.kernel.gate.scripts import weakened_scripts
 from bot.kernel.gate.settings import weakened_settings
@@ -16,14 +16,14 @@ from bot.kernel.gate.steps import defines_checks
 from bot.kernel.gate.suite import is_test
 from bot.kernel.gate.suppressions import suppressions
 from bot.kernel.gate.tests import weakened_tests
+from bot.kernel.gate.undoing import undoing
 from bot.kernel.memory.assets import Constraints
 from bot.kernel.redact import holds_secret
 
-__all__ = ["Refusal", "is_test", "judge", "unlearnable"]
+__all__ = ["Refusal", "is_test", "judge", "undoing", "unlearnable"]
 
 ALWAYS_PROTECTED = ("/.github/evo.y*ml", "/.github/workflows/evo-*.y*ml", "CODEOWNERS")
 WORKFLOWS = ("/.github/workflows", "/.github/actions")
-LOCK_FILES = ("*.lock", "*.lockfile", "*-lock.json", "*-lock.yaml", "npm-shrinkwrap.json", "go.sum")
 
 
 def judge(
@@ -33,6 +33,7 @@ def judge(
     workflows: bool,
     secrets: Sequence[str] = (),
     constraints: Constraints | None = None,
+    new_behaviour: bool = False,
 ) -> Refusal | None:
     """The first rule that the change breaks. `workflows` says whether it may edit them.
 
@@ -105,7 +106,7 @@ def _too_large(
 ) -> Iterator[Refusal]:
     if files is not None and len(change.files) > files:
         yield Refusal(rule, f"it touches {len(change.files)} files, and {limit} is {files}")
-    written = Change(tuple(f for f in change if not any(map(PurePosixPath(f.path).match, LOCK_FILES))))
+    written = Change(tuple(f for f in change if not is_lock_file(f.path)))
     if lines is not None and written.lines > lines:
         yield Refusal(rule, f"it changes {written.lines} lines, and {limit} is {lines}")
 

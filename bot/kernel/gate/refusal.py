@@ -8,6 +8,7 @@ Rule = Literal[
     "protected-path",
     "constraint",
     "weakening",
+    "undoing",
     "blast-radius",
     "workflow",
 ]
