@@ -1,11 +1,13 @@
 """The store's files for people and for other programs. They follow from the log, and not from the clock."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from bot.kernel.memory.assets import Capsule, Gene
+from bot.kernel.memory.backend import Snapshot
 from bot.kernel.memory.memory import Memory
 from bot.kernel.memory.tally import Tally
 from bot.kernel.text import Templates
@@ -55,6 +57,12 @@ def render(memory: Memory, derivation: str) -> dict[str, bytes]:
         templates.render("JOURNAL.md", **pages),
     )
     return {path: text.encode(errors="replace") for path, text in zip(PATHS, texts, strict=True)}
+
+
+def is_older(snapshot: Snapshot, derivation: str) -> bool:
+    """Whether another version of Evo wrote the projections. The next write replaces them."""
+    writer = re.match(rb'{"derived_by":"([\d.]+)"', snapshot.read(GENES) or b"")
+    return writer is not None and writer[1].decode() != derivation
 
 
 def _listing(name: str, items: Iterable[dict[str, Any]], derivation: str) -> str:

@@ -18,7 +18,7 @@ from bot.kernel.memory.log import BrokenStore, Position
 from bot.kernel.memory.memory import Memory
 from bot.kernel.memory.tables import Table, connect
 
-FORMAT, FORMAT_FILE = 1, "store.json"
+FORMAT, FORMAT_FILE = 2, "store.json"
 DERIVATION = f"{FORMAT}.{signals.VERSION}.{rewrite.VERSION}"
 """Names the code that draws conclusions from evidence. Caches and projections of another are stale."""
 ATTEMPTS = 100

@@ -27,7 +27,7 @@ def verify(store: Store, *, derived: bool = True) -> list[str]:
                 blank.blob(path.removeprefix("evidence/").replace("/", ""))
     except BrokenStore as fault:
         return [str(fault)]
-    stale = _stale(memory, snapshot) if derived else {}
+    stale = _stale(memory, snapshot) if derived and not projections.is_older(snapshot, DERIVATION) else {}
     return [f"{path} does not follow from the log: run `evo store rebuild`" for path in stale]
 
 
