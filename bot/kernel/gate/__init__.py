@@ -16,11 +16,20 @@ from bot.kernel.gate.steps import defines_checks
 from bot.kernel.gate.suite import is_test
 from bot.kernel.gate.suppressions import suppressions
 from bot.kernel.gate.tests import weakened_tests
-from bot.kernel.gate.undoing import undoing
+from bot.kernel.gate.undoing import DEAD_CODE, undoing
 from bot.kernel.memory.assets import Constraints
-from bot.kernel.redact import holds_secret
+from bot.kernel.redact import MARK, holds_secret
 
-__all__ = ["Refusal", "is_test", "judge", "undoing", "unlearnable"]
+__all__ = [
+    "DEAD_CODE",
+    "Refusal",
+    "beyond_limits",
+    "changed_expectations",
+    "is_test",
+    "judge",
+    "undoing",
+    "unlearnable",
+]
 
 ALWAYS_PROTECTED = ("/.github/evo.y*ml", "/.github/workflows/evo-*.y*ml", "CODEOWNERS")
 WORKFLOWS = ("/.github/workflows", "/.github/actions")
@@ -44,8 +53,9 @@ def judge(
         _touching(change, ALWAYS_PROTECTED, "protected-path", "is always protected"),
         _touching(change, config.protected_paths, "protected-path", "is protected by protected_paths"),
         _too_large(change, config.limits.files, config.limits.lines, "blast-radius", "the limit"),
-        _constrained(change, constraints or Constraints()),
+        beyond_limits(change, constraints or Constraints()),
         _secrets(change, secrets, removed=False),
+        _marks(change),
         _weakening(change),
         () if workflows else _touching(change, WORKFLOWS, "workflow", _no_workflows(config)),
     )
@@ -93,7 +103,13 @@ def _matching(change: Change, patterns: Collection[str]) -> list[FileChange]:
     return [file for file, path in zip(change, folded, strict=True) if spec.match_file(path)]
 
 
-def _constrained(change: Change, constraints: Constraints) -> Iterator[Refusal]:
+def changed_expectations(change: Change) -> Iterator[Refusal]:
+    """Each edit to what a test expects."""
+    yield from weakened_tests([(Source(f.path, f.before), Source(f.path, f.after)) for f in change])
+
+
+def beyond_limits(change: Change, constraints: Constraints) -> Iterator[Refusal]:
+    """How a gene's edit breaks that gene's own limits."""
     try:
         yield from _touching(change, constraints.forbidden_paths, "constraint", "is off limits to this gene")
     except ValueError:
@@ -117,6 +133,15 @@ def _secrets(change: Change, secrets: Sequence[str], *, removed: bool) -> Iterat
             yield Refusal("secret", f"it adds a secret to {_named(file, secrets)}")
         elif removed and holds_secret("".join(file.removed), secrets):
             yield Refusal("secret", f"the lines that it removes from {file.path} hold a secret")
+
+
+def _marks(change: Change) -> Iterator[Refusal]:
+    """A gene learned from redacted text must not write the mark in place of a value."""
+    for file in change:
+        if (file.after or "").count(MARK) > (file.before or "").count(MARK):
+            yield Refusal(
+                "secret", f"it would write {MARK} in place of a hidden value in {file.path}", file.path
+            )
 
 
 def _named(file: FileChange, secrets: Sequence[str]) -> str:

@@ -29,6 +29,10 @@ BOUNDS = re.compile(
     re.IGNORECASE,
 )
 BOUND = re.compile(r"([<>=!~^]*) ?v?(\d{1,18}(?:\.\d{1,18})*)")
+DEAD_CODE = re.compile(
+    r"(?i)unused|(?:never|not) (?:used|read)|unnecessary|unneeded|needless|redundant|useless|unreachable"
+)
+"""What linters say of code that can go."""
 NO_LIMIT = (math.inf,)
 MOST_COMPARED = 500
 """How many lines are searched for another version of one line."""

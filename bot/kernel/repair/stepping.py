@@ -106,13 +106,25 @@ def _objection(problem: Problem, digests: Iterable[str]) -> str | None:
 
 def _refusals(problem: Problem, mutation: Mutation, policy: Policy) -> Iterator[gate.Refusal]:
     """Judge each gene's share under that gene's limits, and then all the rounds as one."""
-    config, secrets = problem.config, policy.secrets
-    verdicts = [
-        gate.judge(share.change, config, workflows=True, secrets=secrets, constraints=share.gene.constraints)
-        for share in mutation.shares
-    ]
+    for share in mutation.shares:
+        yield from gate.beyond_limits(share.change, share.gene.constraints)
     whole = problem.kept.then(mutation.change)
-    return filter(None, [*verdicts, gate.judge(whole, config, workflows=policy.workflows, secrets=secrets)])
+    yield from gate.undoing(whole, problem.under_review, dead_code=_reports_dead_code(problem))
+    if policy.new_behaviour and not mutation.by_model:
+        yield from gate.changed_expectations(mutation.change)
+    if refusal := gate.judge(
+        whole,
+        problem.config,
+        workflows=policy.workflows,
+        secrets=policy.secrets,
+        new_behaviour=policy.new_behaviour,
+    ):
+        yield refusal
+
+
+def _reports_dead_code(problem: Problem) -> bool:
+    here = any(gate.DEAD_CODE.search(signal.message) for signal in problem.failure.signals)
+    return here or (problem.previous is not None and _reports_dead_code(problem.previous))
 
 
 def _round(mutation: Mutation, patch: str) -> Round:
