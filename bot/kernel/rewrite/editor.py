@@ -12,14 +12,14 @@ from bot.kernel.rewrite.imports.editing import (
     without_import,
 )
 from bot.kernel.rewrite.imports.naming import moved, starts_with
-from bot.kernel.rewrite.imports.statements import Import
-from bot.kernel.rewrite.languages import language_of
 from bot.kernel.rewrite.lesson import LearnedRule
-from bot.kernel.rewrite.lines import Splice, spliced
 from bot.kernel.rewrite.rules import Provide, Prune, Rewrite, Rule, sites_of
 from bot.kernel.rewrite.rules.outline import ANY_KEY, Outline, stem
 from bot.kernel.rewrite.rules.site import Site, Unsure
 from bot.kernel.rewrite.source import Source
+from bot.kernel.syntax.imports import Import
+from bot.kernel.syntax.languages import language_of
+from bot.kernel.syntax.lines import Splice, spliced
 
 MOST_PASSES = 8
 """One pass changes the outermost of nested matches."""

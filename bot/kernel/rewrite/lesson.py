@@ -9,9 +9,9 @@ from pydantic import Field, TypeAdapter
 
 from bot.kernel.change import Change
 from bot.kernel.errors import EvoError
-from bot.kernel.rewrite.imports.statements import Import
 from bot.kernel.rewrite.rules import Rule
 from bot.kernel.signals.failure import Failure
+from bot.kernel.syntax.imports import Import
 
 Reach = Literal["named", "alike", "anywhere", "everywhere"]
 """Where a rule applies. Each takes in those before it: lines that the log names, sites whose owner is like

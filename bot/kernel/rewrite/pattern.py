@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from bot.kernel.rewrite.imports.statements import Path
-from bot.kernel.rewrite.lists import Span
 from bot.kernel.rewrite.source import DEFINERS, DOTS, Source
+from bot.kernel.syntax.imports import Path
+from bot.kernel.syntax.lists import Span
 
 LONGEST_HOLE = 400
 

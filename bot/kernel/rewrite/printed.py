@@ -4,9 +4,9 @@ from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from bot.kernel.change import Change, FileChange, Tree, is_safe_path
-from bot.kernel.rewrite.lines import bare, newline_of, with_lines
 from bot.kernel.rewrite.places import resolve
 from bot.kernel.signals.failure import Failure
+from bot.kernel.syntax.lines import bare, newline_of, with_lines
 
 NO_NEWLINE = "\\"
 

@@ -6,7 +6,6 @@ from typing import Literal
 
 from bot.kernel.change import Change, Edited, FileChange, Tree
 from bot.kernel.rewrite.clues import Clues
-from bot.kernel.rewrite.languages import language_of
 from bot.kernel.rewrite.learning.attribution import attribute, without_housekeeping
 from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson
 from bot.kernel.rewrite.places import Surveyed
@@ -14,6 +13,7 @@ from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.rewrite.stored import exactly, homes, merged
 from bot.kernel.signals.failure import Failure
+from bot.kernel.syntax.languages import language_of
 
 MOST_CANDIDATES, MOST_PATCHES = 4, 8
 

@@ -7,15 +7,15 @@ from posixpath import basename, dirname, normpath
 from bot.kernel.change import Change, FileChange, Tree, is_safe_path
 from bot.kernel.rewrite.clues import Clues, is_distinctive
 from bot.kernel.rewrite.editor import Edited, Editor
-from bot.kernel.rewrite.imports.statements import Import
-from bot.kernel.rewrite.languages import PROGRAMS, language_of
 from bot.kernel.rewrite.lesson import LearnedRule
-from bot.kernel.rewrite.lines import spliced
 from bot.kernel.rewrite.places import MANIFESTS, NOT_OURS, PROSE, Packages
 from bot.kernel.rewrite.rules import Add, Pin, Provide, Prune, Rewrite, Rule
 from bot.kernel.rewrite.rules.pins import REQUIREMENTS, holds_requirements
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.rewrite.source import Source
+from bot.kernel.syntax.imports import Import
+from bot.kernel.syntax.languages import PROGRAMS, language_of
+from bot.kernel.syntax.lines import spliced
 
 LARGEST_FILE, MOST_FILES = 500_000, 2_000
 

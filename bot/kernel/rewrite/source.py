@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from bot.kernel.rewrite.imports.statements import DIALECTS, Import, Path, Statement
-from bot.kernel.rewrite.languages import CLOSERS, PAIRS, Language
-from bot.kernel.rewrite.lines import indent_of, line_around
-from bot.kernel.rewrite.lists import Span
+from bot.kernel.syntax.imports import DIALECTS, Import, Path, Statement
+from bot.kernel.syntax.languages import CLOSERS, PAIRS, Language
+from bot.kernel.syntax.lines import indent_of, line_around
+from bot.kernel.syntax.lists import Span
 
 DOTS = frozenset({".", "::"})
 DEFINERS = frozenset({"def", "class", "func", "function", "fn", "const", "let", "var", "as", "for", "struct"})

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from posixpath import basename, splitext
 
 from bot.kernel.change import Change, FileChange, Tree, is_safe_path
-from bot.kernel.rewrite.lines import Block, bare, differences, with_lines
+from bot.kernel.syntax.lines import Block, bare, differences, with_lines
 
 CONTEXT = 3
 RELATED = 0.5

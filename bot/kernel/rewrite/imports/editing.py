@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from bot.kernel.rewrite.imports.statements import DIALECTS, Import, Item, Statement, listed
-from bot.kernel.rewrite.lines import Splice, indent_of, line_around, spliced
-from bot.kernel.rewrite.lists import insertion, removal, sorted_place
 from bot.kernel.rewrite.source import Source
+from bot.kernel.syntax.imports import DIALECTS, Import, Item, Statement, listed
+from bot.kernel.syntax.lines import Splice, indent_of, line_around, spliced
+from bot.kernel.syntax.lists import insertion, removal, sorted_place
 
 Located = tuple[Statement, Item]
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from bot.kernel.rewrite.imports.statements import DIALECTS, Import, Path
 from bot.kernel.rewrite.source import Source
+from bot.kernel.syntax.imports import DIALECTS, Import, Path
 
 
 def starts_with(path: Path, prefix: Path) -> bool:

@@ -8,10 +8,10 @@ from posixpath import basename
 from bot.kernel.change import Change, FileChange, lines_of
 from bot.kernel.rewrite.learning.findings import Study
 from bot.kernel.rewrite.learning.relevance import OWN_VERSION, Reading, Relevance, read
-from bot.kernel.rewrite.lines import Block, differences
 from bot.kernel.rewrite.places import PROSE
 from bot.kernel.rewrite.rules import Pin
 from bot.kernel.signals.failure import Failure
+from bot.kernel.syntax.lines import Block, differences
 
 _DEFINITION = re.compile(
     r"\b(?:def|class|func|function|fn|const|let|var|type|struct) +(?:\([^)]*\) *)?(\w+)"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from bot.kernel.rewrite.clues import is_distinctive, is_version, words_of
-from bot.kernel.rewrite.lines import Block, differences
-from bot.kernel.rewrite.lists import Span
 from bot.kernel.rewrite.source import CONSTANTS, DEFINERS, DOTS, KEYWORDS, Source
+from bot.kernel.syntax.lines import Block, differences
+from bot.kernel.syntax.lists import Span
 
 NEAR = 2
 """Changes with no more tokens than this between them are one edit."""

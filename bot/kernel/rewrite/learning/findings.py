@@ -8,11 +8,8 @@ from textwrap import dedent
 
 from bot.kernel.rewrite.clues import Clues, is_version, words_of
 from bot.kernel.rewrite.imports.naming import starts_with
-from bot.kernel.rewrite.imports.statements import Import, Path
-from bot.kernel.rewrite.languages import PLAIN, language_of
 from bot.kernel.rewrite.learning.edits import Alignment, Edit
 from bot.kernel.rewrite.learning.holes import generalise
-from bot.kernel.rewrite.lines import Block, bare, differences
 from bot.kernel.rewrite.pattern import Part, Pattern
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Prune, Rewrite, Rule
 from bot.kernel.rewrite.rules.entries import name_of
@@ -20,6 +17,9 @@ from bot.kernel.rewrite.rules.outline import ITEM, Outline
 from bot.kernel.rewrite.rules.pins import REQUIREMENTS, stated
 from bot.kernel.rewrite.rules.rewrite import Zone
 from bot.kernel.rewrite.source import Source
+from bot.kernel.syntax.imports import Import, Path
+from bot.kernel.syntax.languages import PLAIN, language_of
+from bot.kernel.syntax.lines import Block, bare, differences
 
 LONGEST_EDIT = 1000
 """In characters. A longer edit is a rewrite, not an instance of a rule."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from string import ascii_lowercase
 
-from bot.kernel.rewrite.imports.statements import Import
 from bot.kernel.rewrite.learning.edits import Alignment, Edit
-from bot.kernel.rewrite.lists import Span
 from bot.kernel.rewrite.pattern import Part, matches
 from bot.kernel.rewrite.rules.rewrite import Rewrite
 from bot.kernel.rewrite.source import CONSTANTS, DOTS, KEYWORDS, Source
+from bot.kernel.syntax.imports import Import
+from bot.kernel.syntax.lists import Span
 
 LONGEST_PATTERN = 40
 

@@ -10,7 +10,6 @@ from typing import get_args
 from bot.kernel.change import Files
 from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version, words_of
 from bot.kernel.rewrite.imports.naming import starts_with
-from bot.kernel.rewrite.imports.statements import DIALECTS, Import, Path
 from bot.kernel.rewrite.learning.attribution import attribute
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.learning.relevance import Reading, Relevance, read
@@ -20,6 +19,7 @@ from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Rewrite, Rule, sites_of
 from bot.kernel.rewrite.rules.site import Site, Unsure
 from bot.kernel.rewrite.source import CONSTANTS, DEFINERS, DOTS, KEYWORDS, Source
+from bot.kernel.syntax.imports import DIALECTS, Import, Path
 
 MOST_RULES = 100
 

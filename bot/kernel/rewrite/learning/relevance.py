@@ -8,13 +8,13 @@ from posixpath import basename
 
 from bot.kernel.change import Change, FileChange
 from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version
-from bot.kernel.rewrite.languages import language_of
 from bot.kernel.rewrite.learning.findings import Finding, Study
-from bot.kernel.rewrite.lines import Block, bare, differences
 from bot.kernel.rewrite.pattern import dotted, show
 from bot.kernel.rewrite.places import NOT_OURS, PROSE
 from bot.kernel.rewrite.rules import Add, Pin, Rewrite
 from bot.kernel.signals.failure import Failure, Signal
+from bot.kernel.syntax.languages import language_of
+from bot.kernel.syntax.lines import Block, bare, differences
 
 LARGEST_FILE = 500_000
 FEW = 3

@@ -8,11 +8,11 @@ from typing import Literal
 
 from bot.kernel.change import lines_of
 from bot.kernel.rewrite.clues import is_distinctive, is_version
-from bot.kernel.rewrite.lines import BOM, Splice, indent_of
-from bot.kernel.rewrite.lists import insertion, removal
 from bot.kernel.rewrite.rules.outline import ITEM, Entry, Outline
 from bot.kernel.rewrite.rules.site import Site
 from bot.kernel.rewrite.source import Source
+from bot.kernel.syntax.lines import BOM, Splice, indent_of
+from bot.kernel.syntax.lists import insertion, removal
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.kernel.rewrite.imports.statements import DIALECTS, Import
+from bot.kernel.syntax.imports import DIALECTS, Import
 
 
 @dataclass(frozen=True)

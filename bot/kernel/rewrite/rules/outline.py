@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from bot.kernel.rewrite.lines import bare
 from bot.kernel.rewrite.source import Source
+from bot.kernel.syntax.lines import bare
 
 ITEM, ANY_KEY = "-", "*"
 _LEAD = re.compile(r"""(?P<indent>[ \t]*)(?P<dash>-(?:[ \t]+|$))?["']?(?P<label>[\w@$][\w./-]*)?""")

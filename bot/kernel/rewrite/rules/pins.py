@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from posixpath import basename
 from typing import Literal, NamedTuple
 
-from bot.kernel.rewrite.languages import language_of
-from bot.kernel.rewrite.lines import Splice, line_around
-from bot.kernel.rewrite.lists import insertion
 from bot.kernel.rewrite.rules.site import Site, Unsure
 from bot.kernel.rewrite.source import Source
+from bot.kernel.syntax.languages import language_of
+from bot.kernel.syntax.lines import Splice, line_around
+from bot.kernel.syntax.lists import insertion
 
 REQUIREMENTS = "requirements"
 """Python's requirement strings read alike in every file that holds them, so they count as one language."""

@@ -7,14 +7,14 @@ from typing import Literal
 
 from bot.kernel.rewrite.clues import is_distinctive, is_version
 from bot.kernel.rewrite.imports.naming import spell
-from bot.kernel.rewrite.imports.statements import Import, Path
-from bot.kernel.rewrite.languages import PAIRS, PLAIN
-from bot.kernel.rewrite.lines import Splice
-from bot.kernel.rewrite.lists import Span, removal
 from bot.kernel.rewrite.pattern import Match, Part, Pattern, dotted, matches, show
 from bot.kernel.rewrite.rules.outline import Outline
 from bot.kernel.rewrite.rules.site import Site
 from bot.kernel.rewrite.source import DOTS, Source
+from bot.kernel.syntax.imports import Import, Path
+from bot.kernel.syntax.languages import PAIRS, PLAIN
+from bot.kernel.syntax.lines import Splice
+from bot.kernel.syntax.lists import Span, removal
 
 Zone = Literal["code", "string", "comment"]
 Moves = Mapping[Import, Import]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from bot.kernel.rewrite.imports.statements import Import
-from bot.kernel.rewrite.lines import Splice
+from bot.kernel.syntax.imports import Import
+from bot.kernel.syntax.lines import Splice
 
 
 class Unsure(Exception):

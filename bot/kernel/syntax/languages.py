@@ -12,7 +12,7 @@ from posixpath import basename, splitext
 
 import yaml
 
-from bot.kernel.rewrite.lines import BOM
+from bot.kernel.syntax.lines import BOM
 
 PAIRS = {"(": ")", "[": "]", "{": "}"}
 CLOSERS = frozenset(PAIRS.values())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.kernel.rewrite.lines import Splice, indent_of, line_around
+from bot.kernel.syntax.lines import Splice, indent_of, line_around
 
 Span = tuple[int, int]
 
