@@ -1,11 +1,12 @@
 """An edit to some files, and the files that it is made against."""
 
-import difflib
 import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
+
+from bot.kernel.diffing import unified
 
 REGULAR, EXECUTABLE = "100644", "100755"
 
@@ -43,7 +44,7 @@ class FileChange:
 
     @cached_property
     def hunks(self) -> tuple[str, ...]:
-        return tuple(difflib.unified_diff(lines_of(self.before), lines_of(self.after)))[2:]
+        return tuple(unified(lines_of(self.before), lines_of(self.after)))
 
     @property
     def added(self) -> list[str]:
@@ -97,6 +98,12 @@ class Change:
         """Names the patch by what it removes and adds, so it survives lines that shift around it."""
         edits = sorted((file.path, file.removed, file.added, file.mode or "") for file in self)
         return hashlib.sha256(ascii(edits).encode()).hexdigest()
+
+    @cached_property
+    def exact_digest(self) -> str:
+        """Names the diff as it is shown, with its line numbers and context. An approval names this."""
+        diffs = sorted(file.diff for file in self)
+        return hashlib.sha256(ascii(diffs).encode()).hexdigest()
 
     def reversed(self) -> "Change":
         modes: dict[str | None, str] = {REGULAR: EXECUTABLE, EXECUTABLE: REGULAR}

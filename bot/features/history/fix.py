@@ -1,10 +1,10 @@
 """Which lines, of all that changed between a red commit and a green one, count as the fix."""
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from bot.git import Repository
 from bot.kernel.change import Change, FileChange, Tree, lines_of
+from bot.kernel.diffing import LinearMatcher
 from bot.kernel.learning import NotLearned
 from bot.kernel.rewrite import answered, attribute
 from bot.kernel.signals.failure import Failure
@@ -78,5 +78,5 @@ def _holds(file: FileChange, text: str | None) -> bool:
 
 
 def _edits(old: list[str], new: list[str]) -> list[tuple[range, range]]:
-    opcodes = SequenceMatcher(None, old, new).get_opcodes()
+    opcodes = LinearMatcher(old, new).get_opcodes()
     return [(range(a, b), range(c, d)) for tag, a, b, c, d in opcodes if tag != "equal"]

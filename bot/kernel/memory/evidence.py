@@ -1,6 +1,5 @@
 """What a capsule rests on: a patch, the files that it touched, and the log lines of its failure."""
 
-import difflib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +9,7 @@ import rfc8785
 from pydantic import Field, ValidationError
 
 from bot.kernel.change import Change, FileChange, decode, encode, is_safe_path, lines_of
+from bot.kernel.diffing import LinearMatcher
 from bot.kernel.memory.assets import Hash, Record
 from bot.kernel.memory.log import BrokenStore, sha256
 from bot.kernel.redact import holds_secret, redact
@@ -117,7 +117,7 @@ def _shortened(file: FileChange) -> FileChange:
     if file.before is None or file.after is None or len(file.before) <= WHOLE_FILE:
         return file
     old, new = lines_of(file.before), lines_of(file.after)
-    groups = list(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(20))
+    groups = list(LinearMatcher(old, new).get_grouped_opcodes(20))
     before = "".join(line for group in groups for line in old[group[0][1] : group[-1][2]])
     after = "".join(line for group in groups for line in new[group[0][3] : group[-1][4]])
     return replace(file, before=before, after=after)

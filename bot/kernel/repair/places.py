@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cache
 
 from bot.kernel.change import Change, FileChange, lines_of
+from bot.kernel.diffing import LinearMatcher
 from bot.kernel.signals.failure import Failure, Signal
 
 
@@ -81,7 +81,7 @@ class Edits:
 
 
 def _blocks(file: FileChange) -> list[Block]:
-    opcodes = SequenceMatcher(None, lines_of(file.before), lines_of(file.after)).get_opcodes()
+    opcodes = LinearMatcher(lines_of(file.before), lines_of(file.after)).get_opcodes()
     return [Block(range(a + 1, b + 1), range(c + 1, d + 1), tag != "equal") for tag, a, b, c, d in opcodes]
 
 

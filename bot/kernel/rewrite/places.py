@@ -5,16 +5,19 @@ from collections.abc import Collection, Iterable, Sequence
 from posixpath import basename, dirname
 
 from bot.kernel.change import Tree
+from bot.kernel.lockfiles import is_lock_file
 from bot.kernel.signals.failure import Signal
 
 MANIFESTS = {"pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml", "Gemfile"}
-NOT_OURS = re.compile(
-    r"(^|/)(_?vendor(ed)?|node_modules|third[_-]party|site-packages|\.venv)/"
-    r"|\.min\.js$|[.-]lock(\.json|\.yaml)?$|(^|/)go\.sum$"
-)
+_VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|node_modules|third[_-]party|site-packages|\.venv)/|\.min\.js$")
 PROSE = re.compile(
     r"(?i)\.(md|rst|adoc)$|(^|/)(change(s|log)|history|news|authors|readme|licen[sc]e)(\.txt)?$"
 )
+
+
+def is_ours(path: str) -> bool:
+    """Whether the project's people write this file: it is neither vendored, minified nor a lock file."""
+    return not (_VENDORED.search(path) or is_lock_file(path))
 
 
 def resolve(named: str, paths: Iterable[str]) -> str | None:

@@ -3,8 +3,9 @@
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchedFile, PatchSet
 
-from bot.kernel.change import Change, FileChange, Tree, is_safe_path
+from bot.kernel.change import Change, FileChange, Files, Tree, is_safe_path
 from bot.kernel.rewrite.places import resolve
+from bot.kernel.rewrite.stored import merged
 from bot.kernel.signals.failure import Failure
 from bot.kernel.syntax.lines import bare, newline_of, with_lines
 
@@ -17,16 +18,33 @@ def printed(failure: Failure, tree: Tree) -> Change:
         patches = PatchSet(failure.printed_diff or "")
     except UnidiffParseError:
         return Change()
-    files: dict[str, FileChange] = {}
+    files: dict[str, str] = {}
+    seen: set[tuple[str, str]] = set()
     for patch in filter(len, patches):
         path = resolve(patch.target_file, tree.paths()) or resolve(patch.source_file, tree.paths())
         if not path or not is_safe_path(path) or (before := tree.read(path)) is None:
             return Change()
         # A formatter that runs twice prints its diff twice.
-        if (after := _patched(before, patch)) is None:
+        if (key := (path, "".join(map(str, patch)))) in seen:
+            continue
+        seen.add(key)
+        if (after := _on_top(FileChange(path, before, files.get(path, before)), patch)) is None:
             return Change()
-        files.setdefault(path, FileChange(path, before, after))
-    return Change(tuple(file for file in files.values() if file.before != file.after))
+        files[path] = after
+    changed = (FileChange(path, tree.read(path), after) for path, after in files.items())
+    return Change(tuple(file for file in changed if file.before != file.after))
+
+
+def _on_top(earlier: FileChange, patch: PatchedFile) -> str | None:
+    """The file after one more diff, which a second tool made from the original or from the first's result.
+
+    Where two tools rewrite the same lines, the first stands, and the next round shows what is left.
+    """
+    path, before, current = earlier.path, earlier.before or "", earlier.after or ""
+    if (alone := _patched(before, patch)) is None:
+        return _patched(current, patch)
+    both = merged(Change((FileChange(path, before, alone),)), Files({path: current}))
+    return both.files[0].after if both else current
 
 
 def _patched(text: str, patch: PatchedFile) -> str | None:

@@ -8,7 +8,7 @@ from bot.kernel.change import Change, FileChange, Tree, is_safe_path
 from bot.kernel.rewrite.clues import Clues, is_distinctive
 from bot.kernel.rewrite.editor import Edited, Editor
 from bot.kernel.rewrite.lesson import LearnedRule
-from bot.kernel.rewrite.places import MANIFESTS, NOT_OURS, PROSE, Packages
+from bot.kernel.rewrite.places import MANIFESTS, PROSE, Packages, is_ours
 from bot.kernel.rewrite.rules import Add, Pin, Provide, Prune, Rewrite, Rule
 from bot.kernel.rewrite.rules.pins import REQUIREMENTS, holds_requirements
 from bot.kernel.rewrite.rules.site import Unsure
@@ -187,4 +187,4 @@ def _overruling(taught: LearnedRule, rules: Sequence[LearnedRule]) -> LearnedRul
 
 
 def _is_editable(path: str) -> bool:
-    return is_safe_path(path) and not NOT_OURS.search(path) and not PROSE.search(path)
+    return is_safe_path(path) and is_ours(path) and not PROSE.search(path)

@@ -1,10 +1,10 @@
 """Line diffs, and edits that keep a file's line ends and final newline."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from bot.kernel.change import lines_of
+from bot.kernel.diffing import LinearMatcher
 
 BOM = "\ufeff"
 
@@ -30,7 +30,7 @@ def differences(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]
     most = min(len(old), len(new))
     head = next((i for i in range(most) if old[i] != new[i]), most)
     tail = next((i for i in range(most - head) if old[-1 - i] != new[-1 - i]), most - head)
-    matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
+    matcher = LinearMatcher(old[head : len(old) - tail], new[head : len(new) - tail])
     return [Block(*(head + i for i in span)) for tag, *span in matcher.get_opcodes() if tag != "equal"]
 
 

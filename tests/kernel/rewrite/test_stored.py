@@ -98,3 +98,20 @@ def test_a_printed_diff_may_only_end_the_last_line_or_trim_spaces():
 )
 def test_a_printed_diff_that_does_not_apply_whole_gives_nothing(diff):
     assert formatted(diff, {"src/x.py": "b=2\n"}) == {}
+
+
+@pytest.mark.parametrize(
+    ("second", "after"),
+    [
+        ("@@ -1,3 +1,3 @@\n import b, a\n \n-x=1\n+x = 1\n", "import a, b\n\nx = 1\n"),
+        ("@@ -1,3 +1,3 @@\n import a, b\n \n-x=1\n+x = 1\n", "import a, b\n\nx = 1\n"),
+        ("@@ -1,2 +1,2 @@\n-import b, a\n+import a, b\n \n", "import a, b\n\nx=1\n"),
+        ("@@ -1,2 +1,2 @@\n-import b, a\n+import b,  a\n \n", "import a, b\n\nx=1\n"),
+    ],
+    ids=["from the original", "from the first's result", "the same again", "a conflict"],
+)
+def test_two_formatters_diffs_for_one_file_both_apply(second, after):
+    head = "--- a/m.py\n+++ b/m.py\n"
+    diff = f"{head}@@ -1,2 +1,2 @@\n-import b, a\n+import a, b\n \n{head}{second}"
+    change = printed(replace(read_log(WRONG), printed_diff=diff), Files({"m.py": "import b, a\n\nx=1\n"}))
+    assert [file.after for file in change] == [after]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from posixpath import basename
 
 from bot.kernel.change import Change, FileChange, lines_of
+from bot.kernel.lockfiles import is_lock_file
 from bot.kernel.rewrite.learning.findings import Study
 from bot.kernel.rewrite.learning.relevance import OWN_VERSION, Reading, Relevance, read
 from bot.kernel.rewrite.places import PROSE
@@ -18,7 +19,6 @@ _DEFINITION = re.compile(
     r"|^\s*(?:\w+\.)?(\w+) *:?=",
     re.M,
 )
-_LOCK = re.compile(r"[.-]lock(\.json|\.yaml)?$|(^|/)go\.sum$")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def attribute(change: Change, failure: Failure) -> Change:
     while needed := {hunk for hunk in hunks if hunk not in kept and _is_needed(hunk, kept)}:
         kept |= needed
     if any(isinstance(finding.rule, Pin) for finding in reading.ties):
-        kept |= {hunk for hunk in hunks if _LOCK.search(hunk.path)}
+        kept |= {hunk for hunk in hunks if is_lock_file(hunk.path)}
     files = (
         _only(file, [hunk.block for hunk in hunks if hunk in kept and hunk.path == file.path])
         for file in change

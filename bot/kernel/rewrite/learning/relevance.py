@@ -10,7 +10,7 @@ from bot.kernel.change import Change, FileChange
 from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.pattern import dotted, show
-from bot.kernel.rewrite.places import NOT_OURS, PROSE
+from bot.kernel.rewrite.places import PROSE, is_ours
 from bot.kernel.rewrite.rules import Add, Pin, Rewrite
 from bot.kernel.signals.failure import Failure, Signal
 from bot.kernel.syntax.languages import language_of
@@ -78,11 +78,7 @@ def read(change: Change, failure: Failure) -> Reading:
 
 
 def _is_readable(path: str, text: str) -> bool:
-    return (
-        len(text) < 2 * LARGEST_FILE
-        and "\0" not in text
-        and not (PROSE.search(path) or NOT_OURS.search(path))
-    )
+    return len(text) < 2 * LARGEST_FILE and "\0" not in text and is_ours(path) and not PROSE.search(path)
 
 
 def _is_release(finding: Finding, study: Study) -> bool:
