@@ -59,6 +59,8 @@ def _as_json(failure: "Failure") -> dict[str, Any]:
     return {
         "kind": failure.kind,
         "fingerprint": failure.fingerprint,
+        "unfixable": failure.unfixable,
+        "tests_run": failure.tests_run,
         "excerpt": failure.excerpt,
         "signals": [asdict(signal) for signal in failure.signals],
         "environment": asdict(failure.environment),
@@ -69,6 +71,8 @@ def _as_text(failure: "Failure") -> Iterator[str]:
     yield f"{failure.kind} failure {failure.fingerprint}"
     if environment := str(failure.environment):
         yield f"on {environment}"
+    if failure.unfixable:
+        yield failure.unfixable
     for number, signal in enumerate(failure.signals, 1):
         yield f"\n{number}. {' '.join(filter(None, (signal.tool, signal.code)))}: {signal.message}"
         if signal.file:

@@ -18,6 +18,8 @@ MAX_GUESSES = 5
 MAX_MESSAGE = 500
 _NEARBY = 60
 _LONG_BEFORE = 200
+_PROBE = re.compile(r"\b(?:conftest|_configtest)\.(?:c|cpp|o)\b|CMake(?:Tmp|Scratch)\b|/meson-private/")
+_BUILT = r"Successfully (?:installed|built) |-- Configuring done"
 _WORDS = re.compile(r"(?!##\[|travis_|section_|shell: ).*[^\W\d]")
 
 
@@ -43,11 +45,18 @@ class Cause:
             symbols=fingerprint.symbols(best),
             sites=tuple(dict.fromkeys((frame.file, frame.line) for frame in own)),
             in_dependency=bool(innermost) and all(frame.owner != "repository" for frame in innermost),
+            aliases=(fingerprint.of_finding(best.first_line),) if best.first_line else (),
         )
+
+    @property
+    def is_wrapper(self) -> bool:
+        """Whether it only says where another cause struck, as Docker does of a failed instruction."""
+        return self.findings[0].rank == Rank.SETTING
 
 
 def errors(findings: Sequence[Finding], log: Log) -> list[Cause]:
     """The surest reports win. Less sure ones are mostly their echoes, or the chatter of passing tests."""
+    findings = [finding for finding in findings if not _is_probe(finding, log)]
     ranked = {rank: [finding for finding in findings if finding.rank == rank] for rank in Rank}
     stated = [finding for finding in findings if finding.rank in (Rank.TRACE, Rank.STATED)]
     ends = ranked[Rank.EXIT] or ranked[Rank.SETTING]
@@ -58,6 +67,13 @@ def errors(findings: Sequence[Finding], log: Log) -> list[Cause]:
         or _guesses(_latest(ranked[Rank.HINT], log), ends, findings, log)
     )
     return _group([*chosen, *ranked[Rank.SETTING][:1]])[:MAX_CAUSES] or warnings(findings, log)
+
+
+def _is_probe(finding: Finding, log: Log) -> bool:
+    """Builds compile small programs to see what the system has, and go on whether or not they fail."""
+    if finding.tool not in ("gcc", "ld", "msvc"):
+        return False
+    return bool(_PROBE.search(log[finding.at]) or first(log.after(finding.at, 30), _BUILT))
 
 
 def _diagnosed(ranked: Mapping[Rank, Sequence[Finding]], log: Log) -> list[Finding]:

@@ -23,6 +23,25 @@ class Signal:
     sites: tuple[tuple[str, int | None], ...] = ()
     """Every file and line of the repository that the log gives for this cause, nearest first."""
     in_dependency: bool = False
+    aliases: tuple[str, ...] = ()
+    """The fingerprint of the message's first line alone, where a stored gene may have kept no more."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """One diagnostic as its tool printed it. A signal gathers all the reports of one cause."""
+
+    cause: str
+    """The signal's fingerprint."""
+    tool: str
+    code: str | None
+    message: str
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+    """Counted from 1, as the tool counts."""
+    text: str = ""
+    """Its lines of the log, with the quoted source, notes and suggestions beneath them."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +68,15 @@ class Failure:
     environment: Environment = field(default_factory=Environment)
     printed_diff: str | None = None
     """The unified diff that a formatter printed, if the log holds one."""
+    reports: tuple[Report, ...] = ()
+    tests_run: int | None = None
+    """How many tests passed or failed, where the log counts them. Skipped tests are not among them."""
+    obstacle: str | None = None
+    """What stands in the way of any patch, apart from infrastructure."""
 
     @property
     def unfixable(self) -> str | None:
         """Why no patch can fix this failure, if none can."""
+        if self.obstacle:
+            return f"no patch can fix this failure: {self.obstacle}"
         return "the failure is one of infrastructure, which no patch fixes" if self.kind == "infra" else None

@@ -3,10 +3,10 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from bot.kernel.signals.failure import Signal
+from bot.kernel.signals import wordings
 from bot.kernel.signals.rule import Finding
 
 _SOURCE = r"(?:pyi?|[cm]?[jt]sx?|vue|go|rs|java|kts?|scala|rb|php|cs|swift|c(?:pp|c|xx)?)"
@@ -16,10 +16,11 @@ _ADVICE = re.compile(
     r'|; maybe "\w+"(?:,? (?:or )?"\w+")*\?'
 )
 _AFTER_DEPRECATION = re.compile(r"(\bdeprecated\b(?! version).*?)(?:\.\s|: [A-Z]).*")
+_QUOTES = re.compile(r"[`\"\u2018\u2019\u201c\u201d]")
 _VARYING = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"[`\"\u2018\u2019\u201c\u201d]", "'"),
+        (_QUOTES.pattern, "'"),
         (r"\\+", "/"),
         (r"[\x80-\xff\u2000-\u2bff\ufffd]", ""),
         (r"\b(\w+://)(?:[^\s/@]+@)?([^\s'?]*)[^\s']*", r"url:\2"),
@@ -31,6 +32,12 @@ _VARYING = [
         (r"\b(?:tmp|temp)[\w.-]{6,}", "<temporary>"),
         (r"\b(?:\d{4}/\d\d/\d\d|[A-Z][a-z]{2} +\d\d?) (?=\d\d:\d\d:\d\d)", ""),
         (r"\d{4}-\d\d-\d\d[T _][\d:_.,]+Z?|\b\d\d?:\d\d:\d\d[\d.,]*", "<time>"),
+        (r"(?<=[\w;])@[0-9a-f]{4,8}\b(?![.-]\w)", "@<id>"),
+        (r"(?<=\bat )0x[0-9a-fA-F]+", "<id>"),
+        (r"\$\$Lambda[$/][\w/$]+|\$Proxy\d+|\$MockitoMock\$\w+|(?<=goroutine )\d+", "<id>"),
+        (r"\[[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*\](?::\d+)?|(?<![\w:])::1:\d+", "<address>"),
+        (r"\('(?:[\d.]{7,15}|::1?|localhost)', \d+(?:, \d+)*\)", "<address>"),
+        (r"(?:(?<=addr=)|(?<=host=))[\d.]{7,15}(?::\d+)?", "<address>"),
         (r"(?i)\b0x[0-9a-f]{5,}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "<id>"),
         (r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b|(?<![\w.])\d{7,}\b", "<id>"),
         (r"\b(?=(?:[A-Z]*\d){2})[A-Z\d]{16,}\b|\b[0-9A-F]{4,}(?::[0-9A-F]{4,}){3,}\b", "<id>"),
@@ -67,7 +74,8 @@ _SYMBOL = re.compile(
 
 def of_finding(finding: Finding) -> str:
     """The tool is left out, since one cause may surface through several."""
-    identity = finding.identity or f"{finding.code or ''} {gist(finding.message)}"
+    plain = _QUOTES.sub("'", f"{finding.code or ''} {gist(finding.message)}").strip()
+    identity = finding.identity or wordings.common(plain)
     if not finding.identity and not _STOCK_WORDS.sub("", finding.message):
         identity += f" {_particulars(finding)}"
     # A script's complaint counts what it found. In an assertion, the numbers are the point.
@@ -76,9 +84,9 @@ def of_finding(finding: Finding) -> str:
     )
 
 
-def of_failure(signals: Sequence[Signal], excerpt: str) -> str:
+def of_failure(causes: Iterable[str], excerpt: str) -> str:
     """Parallel tests report in any order. A failure with one cause shares that cause's fingerprint."""
-    distinct = sorted({signal.fingerprint for signal in signals})
+    distinct = sorted(set(causes))
     return distinct[0] if len(distinct) == 1 else _hash(" ".join(distinct) or _steady(excerpt))
 
 

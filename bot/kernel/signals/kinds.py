@@ -47,14 +47,14 @@ _CONFIG = re.compile(
     r"|change ?log|signed-off-by|commit message|(?:pr|pull request) title|licen[cs]e header|vulnerabilit"
     r"|(?:load|read|parse|invalid) config|err_require_esm|could not (?:find|resolve) (?:artifact|dependenc)"
 )
-_EXPECTATION = re.compile(r"\b(?:assert\w*|expect\w*|want|should)\b")
+EXPECTATION = re.compile(r"\b(?:assert\w*|expect\w*|want|should)\b")
 _STATUS = re.compile(r"\b[45]\d\d\b[a-z ]*")
 
 
 def kind_of(finding: Finding) -> Kind:
     """A rule knows its tool's usual kind; the message may show that this time it is another."""
     text = f"{finding.code or ''}: {finding.message}".lower()
-    compared = _EXPECTATION.search(text)
+    compared = EXPECTATION.search(text)
     # A test that gets a 503 where it expects a 200 has found a bug, not an outage.
     if finding.kind == "infra" or is_infra(_STATUS.sub("", text) if compared else text):
         return "infra"

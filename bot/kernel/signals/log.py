@@ -34,6 +34,8 @@ _CARRIER = re.compile(
     | \d\d:\d\d:\d\d(?:\.\d{1,9})?\ (?![AP]M:)      # Jenkins
     | \#\d{1,4}\ \d{1,5}\.\d{1,3}(?:\ |(?=\n))      # Docker, as it builds
     | (?:\d\.\d{3}|\d\d\.\d\d)\ (?!\d)              # and as it repeats the end of a failed step
+    | \d{2,5}\.\d\ (?=Traceback|\ \ |\w{1,60}(?:Error|Exception):|(?i:error|npm\ err))
+    | \[\d{1,7}\]\(https?://[^\s)]{1,300}\#[^\s)]{1,40}\)  # a line's number, copied as a link
     | [@a-z][\w.-]{0,60}+(?:
         \ (?<=[_-]\d\ )\ {0,29}\|                   # Compose
       | (?::|/[\w/.-]{1,60}+[:\ ])(?:build|test|lint|typecheck|check)[\w:-]{0,20}:  # Turborepo, pnpm
@@ -48,6 +50,8 @@ _CARRIER = re.compile(
 )
 # GitHub's web page shows the mark as a word.
 _COPIED_MARK = re.compile(r"\nError: (?=[^\s:]{1,300}\.\w{1,9}[:(]\d)")
+# Docker's summary of a failed step gives each line its time, with fewer decimals as the seconds grow.
+_SECONDS = re.compile(r"\n\d{1,5}\.\d(?: |(?=\n))")
 _QUOTED = re.compile(r"\n>[^\n]*+(?:\n>[^\n]*+)*+")
 _INDENTED = re.compile(r"\n>(?:  | ?\t| ?(?![^\n]))")
 _REPORT = re.compile(r"\n> ?(?:[\w.]{0,99}(?:Error|Exception)\b[^\n]{0,30}: |[^\s:]{1,300}\.\w{1,9}[:(]\d)")
@@ -89,6 +93,7 @@ def clean(text: str | Iterable[str], secrets: Sequence[str] = ()) -> list[str]:
             labelled = _has_job_and_step(block)
         block = _QUOTED.sub(_unquoted, block)
         block = _CARRIER.sub("\n", _JOB_AND_STEP.sub("\n", block) if labelled else block)
+        block = _SECONDS.sub("\n", block) if "------\n > [" in block else block
         block = mask_held(_COPIED_MARK.sub("\n##[error]", block), secrets)
         lines.extend([line if len(line) <= MAX_WIDTH else _cut(line) for line in block.split("\n")[1:]])
     return list(lines)

@@ -17,4 +17,10 @@ def together(failures: Iterable[Failure]) -> Failure:
         first = signals.get(signal.fingerprint, signal)
         signals[signal.fingerprint] = replace(first, sites=tuple(dict.fromkeys(first.sites + signal.sites)))
     diffs = dict.fromkeys(failure.printed_diff for failure in fixable if failure.printed_diff)
-    return replace(fixable[0], signals=tuple(signals.values()), printed_diff="".join(diffs) or None)
+    reports = {(r.cause, r.file, r.line, r.column): r for failure in fixable for r in failure.reports}
+    return replace(
+        fixable[0],
+        signals=tuple(signals.values()),
+        printed_diff="".join(diffs) or None,
+        reports=tuple(reports.values()),
+    )

@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from bot.kernel.redact import MARK, redact
-from bot.kernel.signals import causes, diffs, environment, fingerprint, paths, quoting, steps
+from bot.kernel.signals import causes, counting, diffs, environment, fingerprint, paths, quoting, steps
 from bot.kernel.signals.causes import Cause
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.log import GAP, Log, clean
+from bot.kernel.signals.obstacles import REPORTS_ON_OTHERS, obstacle
+from bot.kernel.signals.reports import reports
 from bot.kernel.signals.rule import Finding, Rank, Rule
 from bot.kernel.signals.scan import scan
 
@@ -57,6 +59,11 @@ def read_warnings(
     return _failure(lines, log, scan(log, rules), rules, causes.warnings, root)
 
 
+def count_tests(text: str | Iterable[str]) -> int | None:
+    """How many tests passed or failed in a log, red or green. `None` if it does not say."""
+    return counting.tests_run(clean(text))
+
+
 def read_report(
     title: str | None,
     text: str | None,
@@ -80,11 +87,14 @@ def read_report(
 def _with_background(failure: Failure, earlier: Sequence[Finding], log: Log) -> Failure:
     """The excerpt's spare room goes to the errors of steps that passed. They are no signals."""
     errors = [finding for finding in earlier if finding.rank >= Rank.STATED]
+    if errors and failure.obstacle == REPORTS_ON_OTHERS:
+        # It reports on an earlier step of its own, which a patch may fix.
+        failure = replace(failure, obstacle=None, kind=failure.signals[0].kind if failure.signals else "code")
     room = min(_BACKGROUND, quoting.EXCERPT_CHARACTERS - len(f"\n{GAP}\n{failure.excerpt}"))
     if not failure.signals or not errors or room <= 0:
         return failure
-    reports = [cause.findings[0] for cause in causes.errors(errors, log)]
-    background = quoting.lines_of(reports[-3:], log, room)
+    firsts = [cause.findings[0] for cause in causes.errors(errors, log)]
+    background = quoting.lines_of(firsts[-3:], log, room)
     return replace(failure, excerpt=f"\n{GAP}\n".join(filter(None, (background, failure.excerpt))))
 
 
@@ -115,15 +125,21 @@ def _failure(
     signals = tuple(cause.signal() for cause in settled)
     excerpt = quoting.excerpt(chosen, findings, log)
     diff = diffs.printed(log.lines, root)
+    kind = signals[0].kind if signals else "code"
+    blocked = obstacle([cause.findings[0] for cause in settled], log) if choose is causes.errors else None
+    own = [cause for cause in settled if not cause.is_wrapper] or settled
     return Failure(
-        kind=signals[0].kind if signals else "code",
-        fingerprint=fingerprint.of_failure(signals, excerpt),
+        kind="config" if blocked and kind == "code" else kind,
+        fingerprint=fingerprint.of_failure((cause.fingerprint for cause in own), excerpt),
         excerpt=excerpt,
         signals=signals,
         evidence=evidence,
         environment=where,
         # A masked diff would write the mask into the file.
         printed_diff=diff if diff and redact(diff) == diff and MARK not in diff else None,
+        reports=reports(chosen, findings, log, root),
+        tests_run=counting.tests_run(lines),
+        obstacle=blocked,
     )
 
 

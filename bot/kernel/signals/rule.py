@@ -58,9 +58,15 @@ class Finding:
     """The source line that failed, where the log shows it."""
     span: frozenset[int] = frozenset()
     """Lines that belong to this report without being needed, such as the rest of a stack."""
+    first_line: "Finding | None" = None
+    """The report as it reads without the later lines that complete its message."""
 
     def using(self, lines: Iterable[int] = (), **changes: Any) -> Self:
         return replace(self, lines=self.lines.union(lines), **changes)
+
+    def extended(self, lines: Iterable[int], **changes: Any) -> Self:
+        """This report, with its message completed from `lines`."""
+        return self.using(lines, first_line=self, **changes)
 
     def spanning(self, span: Iterable[int], lines: Iterable[int]) -> Self:
         """This report takes up `span`, and needs only `lines`."""

@@ -79,7 +79,7 @@ WRITTEN = {
         ("phpstan", "Cart::sum", "src/Cart.php", "code")
     ),
     "│ Error: Unsupported argument\n│ \n│   on main.tf line 12, in resource:": (
-        ("log", "Unsupported argument", "main.tf", "code")
+        ("terraform", "Unsupported argument", "main.tf", "code")
     ),
     "app/cart.rb:3:5: C: Style/StringLiterals: Prefer single quotes.": (
         "log",

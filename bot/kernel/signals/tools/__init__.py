@@ -16,11 +16,14 @@ from bot.kernel.signals.tools import (
     native,
     npm,
     numbered,
+    php,
     pip,
     pytest,
     python,
     python_lint,
+    ruby,
     stacks,
+    terraform,
 )
 
 _FAMILIES = (
@@ -40,6 +43,9 @@ _FAMILIES = (
     dotnet,
     native,
     linters,
+    php,
+    ruby,
+    terraform,
     stacks,
     difference,
     general,

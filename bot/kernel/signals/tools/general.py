@@ -38,7 +38,7 @@ def located(finding: Finding, log: Log) -> Finding:
     if named and not re.search(r"//|\.(?:com|org|io|net|dev|local)$", named["file"]):
         return finding.using(frames=(frame(named["file"], named["line"]),))
     pointer = rf"[^\w/.]*(?:(?:on|at|in|In|[Ff]ile:?|Location:) +)?{_PLACE}(?:\]|:|, in .*)?$"
-    heading = rf"(?:ERROR in |\./)(?P<file>{PATH})(?:[: ](?P<line>\d+)[\d:-]*)?$"
+    heading = rf"(?:ERROR in |\.\.?/)(?P<file>{PATH})(?:[: ](?P<line>\d+)[\d:-]*)?$"
     near = (
         first(log.before(finding.at, 1), heading)
         or first(log.after(finding.at, 5), pointer)

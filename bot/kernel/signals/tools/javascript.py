@@ -89,6 +89,8 @@ RULES = (
         code="module-not-found",
         read=located,
     ),
+    Rule("webpack", r"Module (?:parse|build) failed: .+", read=located),
+    Rule("webpack", r"> Build failed because of webpack errors", Rank.EXIT),
     Rule("next", r"Type error: (?P<message>.+)", read=located),
     Rule(
         "eslint",

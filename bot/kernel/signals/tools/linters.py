@@ -1,4 +1,4 @@
-"""ShellCheck, PHPStan, PHP_CodeSniffer, Bandit and Biome, whose layouts the general reader cannot guess."""
+"""Linters and spell checkers whose layouts the general reader cannot guess."""
 
 from bot.kernel.signals.log import Log
 from bot.kernel.signals.paths import PATH, frame
@@ -32,6 +32,10 @@ def _bandit(finding: Finding, log: Log) -> Finding:
 
 
 RULES = (
+    Rule("codespell", r"(?P<file>[^\s:]+):(?P<line>\d+): (?P<message>(?P<symbol>\S+) ==> .+)"),
+    Rule(
+        "git", r"(?P<file>[^\s:]+):(?P<line>\d+): (?P<message>trailing whitespace|new blank line at EOF)\.$"
+    ),
     Rule("shellcheck", r"\^-*\^? (?P<code>SC\d+)(?: \(\w+\))?: (?P<message>.+)", read=_shellcheck),
     Rule("phpstan", r":?\d+ {2,}(?P<message>[A-Z][a-z]+ .+)", read=_phpstan),
     Rule("phpcs", r"\d+ \| (?P<severity>ERROR|WARNING) +\| (?:\[.\] )?(?P<message>.+)", read=_phpcs),

@@ -33,6 +33,7 @@ RULES = (
     _config(
         "pip", r"ERROR: (?P<message>(?:Could not open requirements|Invalid requirement).*)", "requirements"
     ),
+    _config("pip", r"error: (?P<message>externally-managed-environment)", "externally-managed"),
     Rule("pip", r"(?:ERROR: )?(?P<message>Failed (?:building wheel for|to build) .+)", Rank.STATED, "config"),
     Rule("pip", r"ERROR: pip's dependency resolver does not currently", Rank.NOISE),
     _config("uv", r"(?:\S|error:) (?P<message>No solution found when .*)", "conflict", continued(3)),

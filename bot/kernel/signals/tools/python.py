@@ -10,6 +10,7 @@ from bot.kernel.signals.rule import Finding, Rank, Rule, first, paragraph
 FRAME = r'File "([^"]+)", line (\d+)'
 RAISED = r"(?!File$)(?:[\w<>]+\.)*([A-Z_]\w*|error|timeout|gaierror)(?::\s*(.*)|$)"
 _LOGGED = r".*\b(?:ERROR|WARNING|CRITICAL)\b|Exception (?:ignored|in thread)|Internal Server Error|\.{2}"
+_TEST_HEADING = r"(?:ERROR|FAIL): (?:\S+ \(|\w+(?:\.\w+)+(?:$|\()|test\w*(?:$|\())"
 _CAPTURED = r"-+ Captured "
 _NOT_IN_MODULE = (
     re.compile(r"cannot import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'"),
@@ -25,6 +26,10 @@ def raised(finding: Finding, name: str, message: str, statement: str | None) -> 
         # One name that a module has lost, however the code reaches for it.
         if found := pattern.match(message):
             return finding.using(identity=f"{found['module']} lacks {found['name']}")
+    # Before 3.7, Python left the module out of the message.
+    lost = re.fullmatch(r"cannot import name '?(\w+)'?", message)
+    if lost and (source := re.match(r"from (\w[\w.]*) import", statement or "")):
+        return finding.using(identity=f"{source[1]} lacks {lost[1]}")
     if found := _NO_ATTRIBUTE.match(message):
         owner, attribute = found.groups()
         # Any subclass may lack `assertEquals` or `isAlive`, while it matters who lacks `append`.
@@ -64,7 +69,7 @@ def _reported(
     statement = log[source].strip(" |") if source < end else None
     lines = {end, source, *(index for index, _ in frames)}
     finding = finding.using(at=end, frames=tuple(place for _, place in frames)).spanning(span, lines)
-    if test := first(log.before(span.start, 200), r"(?:ERROR|FAIL): \S+ \(", until=r"Ran \d+ test"):
+    if test := first(log.before(span.start, 200), _TEST_HEADING, until=r"Ran \d+ test"):
         finding = finding.using([test[0]], tool="unittest", rank=Rank.TEST)
     elif logged := first(log.before(span.start, 2), _LOGGED) or first(log.before(span.start, 200), _CAPTURED):
         finding = finding.using([logged[0]], rank=Rank.STATED)

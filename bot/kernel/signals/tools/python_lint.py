@@ -1,12 +1,14 @@
 """ruff, flake8, pylint, mypy, pyright, black, isort and pre-commit."""
 
 import re
+from itertools import takewhile
 
 from bot.kernel.signals.log import Log
 from bot.kernel.signals.paths import PATH, SPACED, frame
 from bot.kernel.signals.rule import Finding, Rank, Rule, first, paragraph
 
 _PLACE = rf"(?P<file>{SPACED}(?:[A-Za-z]:)?[^\s:]+\.(?:py[ix]?|ipynb)):(?:cell \d+:)?(?P<line>\d+)(?::\d+)*:?"
+_WRAPPED = r" ?(?!\S+:\d+:|Found \d+ error|\S+: (?:error|note):)\S"
 _CHANGED_FILE = rf"(?:Fixing |reformatted |diff --git a/\S+ b/)({PATH})$"
 
 
@@ -28,6 +30,23 @@ def _pointed(finding: Finding, log: Log) -> Finding | None:
     if finding.code == "unformatted":
         return finding.using(code="format", identity="format ruff")
     return _lint(finding, log)
+
+
+def _mypy(finding: Finding, log: Log) -> Finding | None:
+    """With `pretty`, mypy wraps its message, and then quotes the source with a mark beneath."""
+    if finding.code:
+        return finding
+    rest = paragraph(takewhile(lambda item: re.match(_WRAPPED, item[1]), log.after(finding.at, 12)))
+    is_bare = log[finding.at].endswith("error:")
+    words = [] if is_bare else [finding.message]
+    for count, text in enumerate(rest.values(), 1):
+        if coded := re.fullmatch(r"(.*?) *\[([a-z-]+)\]", text):
+            message = " ".join([*words, coded[1]]).strip()
+            return finding.extended(list(rest)[:count], message=message, code=coded[2])
+        words.append(text)
+    if rest and (mark := first(log.after(max(rest), 2), r"\^~*(?:\.\.\.)?$")):
+        return finding.extended([*rest, mark[0]], message=" ".join(words))
+    return None if is_bare else finding
 
 
 def _hook(finding: Finding, log: Log) -> Finding:
@@ -55,7 +74,7 @@ RULES = (
         r"(?P<code>[A-Z]+\d{3,4}|invalid-syntax|unformatted):? (?:\[\*\] )?(?P<message>.+)",
         read=_pointed,
     ),
-    Rule("mypy", rf"{_PLACE} error: (?P<message>.+?)(?: +\[(?P<code>[a-z-]+)\])?$"),
+    Rule("mypy", rf"{_PLACE} error:(?: (?P<message>.+?)(?: +\[(?P<code>[a-z-]+)\])?)?$", read=_mypy),
     Rule(
         "pyright", rf"{_PLACE} - (?P<severity>error|warning): (?P<message>.+?)(?: \((?P<code>report\w+)\))?$"
     ),
