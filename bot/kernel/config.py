@@ -1,15 +1,14 @@
 """`.github/evo.yml`: a repository's settings, laid over its organisation's."""
 
-import difflib
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 
 from pathspec import GitIgnoreSpec
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from bot.kernel.document import ConfigError, Document, Place
+from bot.kernel import validation
+from bot.kernel.document import ConfigError, Document
 from bot.kernel.signals.matcher import Matcher
 
 __all__ = ["PATH", "Budget", "Config", "ConfigError", "Limits", "keys", "load_config", "schema"]
@@ -41,6 +40,7 @@ def _address(url: str) -> str:
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Positive = Annotated[int, Field(ge=1, le=10**6)]
+Gitignore = Annotated[Text, AfterValidator(_gitignore)]
 Repository = Annotated[Text, AfterValidator(_repository)]
 
 
@@ -105,7 +105,7 @@ class Config(Section):
     label: Annotated[Text, Field(max_length=50)] = Field(
         "evolve", description="The label that hands an issue to Evo."
     )
-    protected_paths: tuple[Annotated[Text, AfterValidator(_gitignore)], ...] = Field(
+    protected_paths: tuple[Gitignore, ...] = Field(
         (), description="Gitignore patterns for files that Evo never changes. Letter case is ignored."
     )
     ignore_checks: tuple[Text, ...] = Field((), description="Globs for names of checks that Evo ignores.")
@@ -160,72 +160,15 @@ def _overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any
 
 
 def _checked(document: Document) -> Mapping[str, Any]:
-    try:
-        Config.model_validate(document.data, by_name=False, by_alias=True)
-    except ValidationError as invalid:
-        # A misspelt key also shows as a missing one, and the misspelling is the cause.
-        error = min(invalid.errors(), key=lambda e: (e["type"] == "missing", document.line(e["loc"])))
-        raise document.error(document.line(error["loc"]), _explain(error)) from None
+    validation.validate(document, Config)
     return document.data
-
-
-EXPECTED = {
-    "bool": "true or false",
-    "int": "a whole number",
-    "string_type": "text",
-    "tuple": "a list, such as [a, b]",
-    "list": "a list, such as [a, b]",
-    "dict": "indented `key: value` lines",
-    "model": "indented `key: value` lines",
-}
-
-
-def _explain(error: ErrorDetails) -> str:
-    key, kind = _dotted(error["loc"]), error["type"]
-    if kind == "extra_forbidden":
-        return f"unknown key {key[:80]!r}{_likely_key(error['loc'])}"
-    if kind == "missing":
-        return f"{key} is missing"
-    given = f", not {error['input'][:40]!r}" if isinstance(error["input"], str) else ""
-    if kind == "literal_error":
-        return f"{key} should be {error['ctx']['expected']}{given}"
-    if expected := next((text for start, text in EXPECTED.items() if kind.startswith(start)), None):
-        return f"{key} should be {expected}{given}"
-    if kind == "value_error":
-        return f"{key} is invalid: {error['ctx']['error']}"
-    return f"{key} {error['msg'].partition(' ')[2]}"
-
-
-def _dotted(place: Place) -> str:
-    return ".".join(part for part in place if isinstance(part, str))
 
 
 def schema() -> dict[str, Any]:
     """The JSON Schema that editors check `evo.yml` with."""
-    dialect = "https://json-schema.org/draft/2020-12/schema"
-    return {"$schema": dialect, **Config.model_json_schema(), "title": PATH}
+    return validation.schema(Config, PATH)
 
 
 def keys() -> dict[str, Mapping[str, Any]]:
     """Every key in dotted form, with its JSON Schema."""
-    whole = schema()
-    found: dict[str, Mapping[str, Any]] = {}
-    pending = [("", whole)]
-    for prefix, section in pending:
-        for name, field in section.get("properties", {}).items():
-            found[prefix + name] = field
-            if reference := field.get("items", field).get("$ref"):
-                pending.append((f"{prefix}{name}.", whole["$defs"][reference.rpartition("/")[2]]))
-    return found
-
-
-def _likely_key(place: Place) -> str:
-    """The nearest key in the same section, or else one that was put in the wrong section."""
-    section, _, name = _dotted(place).lower().rpartition(".")
-    known = [key.rpartition(".") for key in keys()]
-    beside = {leaf: parent + dot + leaf for parent, dot, leaf in known if parent == section}
-    anywhere = {leaf: parent + dot + leaf for parent, dot, leaf in reversed(known)}
-    for choices, cutoff in ((beside, 0.8), (anywhere, 0.8), (beside, 0.55)):
-        if close := difflib.get_close_matches(name, choices, n=1, cutoff=cutoff):
-            return f"; did you mean {choices[close[0]]!r}?"
-    return f"; the keys here are {', '.join(beside)}"
+    return validation.keys(Config)
