@@ -39,7 +39,7 @@ def cycle(
         raise EvoError("--cycles must be from 1 to 1000")
     if len(objective) > LONGEST_OBJECTIVE:
         raise EvoError(f"the objective is longer than {LONGEST_OBJECTIVE:,} characters")
-    workspace = LocalWorkspace(store, check, partial(say, err=True), walled=not no_sandbox)
+    workspace = LocalWorkspace(store, check, partial(say, err=True), sandboxed=not no_sandbox)
     if dry_run:
         choice = Cycles(workspace, objective).choose()
         if choice.fault:
@@ -48,7 +48,7 @@ def cycle(
         say_json({**choice.entry.decision.model_dump(mode="json"), "refused": refused})
         return
     done = []
-    with workspace.taken():
+    with workspace.lock():
         for choice in Cycles(workspace, objective).run(cycles):
             done.append(choice.entry)
             if not json:

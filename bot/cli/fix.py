@@ -9,7 +9,7 @@ from bot.cli.options import JsonOption, StoreOption, decline, say, say_json
 from bot.kernel.errors import EvoError
 
 if TYPE_CHECKING:
-    from bot.drivers.local.fix import Repair
+    from bot.drivers.local.fix import Fixing
 
 app = typer.Typer()
 
@@ -29,10 +29,11 @@ def fix(
     """Make a failing check pass: with a known fix if there is one, else with the model."""
     from bot.agent import Outcome
     from bot.drivers.local import fix as flow
+    from bot.drivers.local.repair import named
     from bot.drivers.local.workspace import LocalWorkspace
 
-    workspace = LocalWorkspace(store, check, partial(say, err=True), walled=not no_sandbox)
-    with workspace.taken():
+    workspace = LocalWorkspace(store, check, partial(say, err=True), sandboxed=not no_sandbox)
+    with workspace.lock():
         repair = flow.fix(workspace, hint)
         genes = repair.conclude()
     reason = "" if repair.passed else _why_not(repair)
@@ -47,30 +48,34 @@ def fix(
     if not repair.passed:
         decline(reason)
     if not json:
-        means = " and ".join(dict.fromkeys(flow.named(step.mutation) for step in repair.steps))
-        say(f"Changed {', '.join(repair.change.paths)} with {means}. The check passes.")
+        means = " and ".join(dict.fromkeys(map(named, repair.mutations)))
+        say(f"Changed {', '.join(repair.whole.paths)} with {means}. The check passes.")
         cost = f"{repair.usage.tokens:,} tokens" if repair.usage.steps else "no model call"
         say(f"It took {cost}." + "".join(f" Gene {gene} remembers it." for gene in genes))
 
 
-def _why_not(repair: "Repair") -> str:
+def _why_not(repair: "Fixing") -> str:
     if repair.stop:
         return repair.stop.reason
-    if repair.failure is None:
+    if not repair.problem.failures:
         return "the check passes already"
-    if repair.failure.kind == "infra":
-        return "the failure is one of infrastructure, which no patch fixes"
-    return "no known fix passes the check, and no model is configured (set OPENAI_MODEL and OPENAI_API_KEY)"
+    reasons = "; ".join(dict.fromkeys(repair.reasons))
+    if repair.problem.failure.unfixable or repair.workspace.model:
+        return reasons
+    return (
+        f"no known fix passes the check ({reasons}), "
+        "and no model is configured (set OPENAI_MODEL and OPENAI_API_KEY)"
+    )
 
 
-def _described(repair: "Repair", genes: list[str], reason: str) -> dict[str, object]:
-    steps = repair.steps if repair.passed else []
+def _described(repair: "Fixing", genes: list[str], reason: str) -> dict[str, object]:
+    mutations = repair.mutations if repair.passed else []
     return {
         "fixed": repair.passed,
-        "sources": [step.mutation.source for step in steps],
+        "sources": [mutation.source for mutation in mutations],
         "genes": genes,
-        "files": repair.change.paths if steps else [],
-        "diff": repair.change.diff if steps else "",
+        "files": repair.whole.paths if mutations else [],
+        "diff": repair.whole.diff if mutations else "",
         "tokens": repair.usage.tokens,
         "reason": reason,
     }

@@ -1,10 +1,12 @@
 """`evo learn` and `evo replay`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.cli.options import JsonOption, StoreOption, decline, say, say_diff, say_json
+from bot.kernel.errors import EvoError
 
 if TYPE_CHECKING:
     from bot.drivers.local.replay import Replayed
@@ -26,14 +28,14 @@ def learn(
 ) -> None:
     """Remember a commit as the fix of a failure."""
     from bot.cli.inputs import read_text
-    from bot.drivers.local.checkout import Checkout, shell
+    from bot.drivers.local.checkout import Checkout
     from bot.drivers.local.learn import vouch
     from bot.kernel.learning import NotLearned
     from bot.kernel.memory.projections import gene_json
 
     local = Checkout(store)
     try:
-        gene = vouch(local, revision, local.read(read_text(log)), None if check is None else shell(check))
+        gene = vouch(local, revision, local.read(read_text(log)), check)
     except NotLearned as refusal:
         if json:
             say_json({"id": None, "reason": str(refusal)})
@@ -48,7 +50,10 @@ def learn(
 
 @app.command()
 def replay(
-    log: LogOption,
+    log: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="The log, or -. By default the check gives it."),
+    ] = None,
     check: Annotated[
         str | None, typer.Option(metavar="CMD", help="Try the known fixes until this command passes.")
     ] = None,
@@ -62,37 +67,43 @@ def replay(
     """Edit the working tree with the best known fix for a failure."""
     from bot.cli.inputs import read_text
     from bot.drivers.local import replay as flow
-    from bot.drivers.local.checkout import Checkout, shell
+    from bot.drivers.local.repair import named
+    from bot.drivers.local.workspace import LocalWorkspace
 
-    local = Checkout(store)
-    failure = local.read(read_text(log))
-    validator = None if check is None else shell(check)
-    result = flow.replay(local, failure, check=validator, gene=gene, dry_run=dry_run)
-    if store and not store.exists() and not result.mutation:
+    if log is None and check is None:
+        raise EvoError("a replay needs --log FILE, or --check CMD to give the log")
+    workspace = LocalWorkspace(store, check, partial(say, err=True), with_model=False)
+    failure = None if log is None else workspace.local.read(read_text(log))
+    if dry_run:
+        result = flow.preview(workspace, failure, gene)
+    else:
+        with workspace.lock():
+            result = flow.replay(workspace, failure, gene)
+    if store and not store.exists() and not result.change:
         result.reasons.append(f"there is no store at {store}")
     if json:
         say_json(_described(result, dry_run))
-    elif result.mutation and dry_run:
-        say_diff(result.mutation.change.diff)
-    elif result.quarantined and not result.mutation:
-        say(result.quarantined.change.diff)
-    if result.mutation is None:
+    elif result.change and dry_run:
+        say_diff(result.change.diff)
+    elif result.waiting:
+        say(result.waiting.change.diff)
+    if not result.change:
         decline("; ".join(dict.fromkeys(result.reasons)))
     if not (json or dry_run):
-        replays = (f"gene {each.gene.id} ({each.how})" for each in result.mutation.replays)
-        printed = ["the diff in the log"] if result.mutation.source == "printed" else []
-        say(f"Changed {', '.join(result.mutation.change.paths)} with {' and '.join([*printed, *replays])}.")
+        means = " and ".join(dict.fromkeys(map(named, result.mutations)))
+        say(f"Changed {', '.join(result.change.paths)} with {means}.")
         say("The check passes." if result.verified else "No check has run: add --check CMD to prove it.")
 
 
 def _described(result: "Replayed", dry_run: bool) -> dict[str, object]:
-    mutation = result.mutation
+    mutations = result.mutations
     return {
-        "applied": bool(mutation) and not dry_run,
+        "applied": bool(mutations) and not dry_run,
         "verified": result.verified,
-        "source": mutation.source if mutation else None,
-        "genes": [gene.id for gene in mutation.genes] if mutation else [],
-        "files": mutation.change.paths if mutation else [],
-        "diff": mutation.change.diff if mutation else "",
+        "source": mutations[0].source if mutations else None,
+        "sources": [mutation.source for mutation in mutations],
+        "genes": list(dict.fromkeys(gene.id for mutation in mutations for gene in mutation.genes)),
+        "files": result.change.paths,
+        "diff": result.change.diff,
         "reasons": list(dict.fromkeys(result.reasons)),
     }

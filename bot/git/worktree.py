@@ -1,17 +1,16 @@
 """The user's working files. Only the local CLI comes here."""
 
-import filecmp
 import os
-import shutil
 import stat
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
-from bot.git.errors import ConflictError, GitError, TooLargeError
-from bot.git.interrupts import exiting_cleanly, uninterrupted
+from bot.git.errors import ConflictError, TooLargeError
+from bot.git.interrupts import exiting_cleanly
 from bot.git.process import Git
 from bot.git.repository import Repository, not_a_repository, require_ordinary
 from bot.git.tree import FILE_LIMIT, confirmed, fields, grep
@@ -19,13 +18,7 @@ from bot.kernel.change import EXECUTABLE, REGULAR, Change, FileChange, decode, e
 
 _DEPENDENCIES = ("node_modules", ".venv", "venv", "vendor")
 
-
-@dataclass
-class Trial:
-    kept: bool = False
-
-    def keep(self) -> None:
-        self.kept = True
+Undone = Literal["restored", "merged", "conflict", "absent"]
 
 
 class WorkTree:
@@ -37,8 +30,8 @@ class WorkTree:
         if done.returncode:
             raise not_a_repository(here, done.stderr)
         self.root = Path(decode(done.stdout).removesuffix("\n")).resolve()
-        self._git = Git(self.root, isolated=False)
-        self.repository = Repository(self._git)
+        self.git = Git(self.root, isolated=False)
+        self.repository = Repository(self.git)
         self._listed: set[str] | None = None
 
     def paths(self) -> Sequence[str]:
@@ -48,50 +41,65 @@ class WorkTree:
     def read(self, path: str) -> str | None:
         """An ignored file, such as `.env`, is not part of the tree."""
         with suppress(TooLargeError):
-            return _text(self.root / path) if path in self._listing() and self._is_file(path) else None
+            return text_of(self.root / path) if path in self._listing() and self._is_file(path) else None
         return None
 
     def containing(self, words: Collection[str]) -> Sequence[str]:
         # The second search alone would pass over tracked files that an ignore rule matches.
-        return confirmed(self, grep(self._git, words) + grep(self._git, words, "--untracked"), words)
+        return confirmed(self, grep(self.git, words) + grep(self.git, words, "--untracked"), words)
 
-    def apply(self, change: Change) -> None:
-        """Writes all of the change, or none of it."""
-        with self.trying(change) as trial:
-            trial.keep()
+    @cached_property
+    def git_directory(self) -> Path:
+        return Path(decode(self.git.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
 
-    @contextmanager
-    def trying(self, change: Change) -> Iterator[Trial]:
-        """Applies the change, and takes it back at the end unless the trial was kept and ended well."""
+    def staged(self) -> dict[str, str]:
+        """The index's entry for each file that is tracked or staged."""
+        rows = (row.partition("\t") for row in self.listed("--stage"))
+        return {path: entry for entry, _, path in rows}
+
+    def permissions(self, path: str) -> int | None:
+        return stat.S_IMODE((self.root / path).stat().st_mode) if self._is_file(path) else None
+
+    def since(self, commit: str) -> Change:
+        """How the tracked text files differ from a commit, whether or not that is committed."""
+        old = self.repository.tree(commit)
+        paths = fields(self.git.run("diff-index", "-z", "--name-only", commit, "--"))
+        files = (FileChange(path, old.read(path), self.read(path)) for path in paths)
+        return Change(tuple(f for f in files if f.before != f.after and "\0" not in f"{f.before}{f.after}"))
+
+    def require_fit(self, change: Change) -> None:
+        """Raise `ConflictError` unless every file is as the change expects it."""
         for file in change:
             self._require_fit(file)
-        trial, ended_well = Trial(), False
-        with exiting_cleanly(), self._saved(change.paths) as saved:
-            try:
-                for file in change:
-                    self._write(file)
-                self._listed = None
-                yield trial
-                ended_well = True
-            finally:
-                if not (trial.kept and ended_well):
-                    self._restore(saved, change.paths)
 
-    def capture(self, command: Callable[[], object]) -> Change:
-        """What `command` does to the tree, which is then put back as it was."""
-        before = self.paths()
-        known = {*self._listing(), *self._list("--others", "--ignored", "--directory")}
-        with exiting_cleanly(), self._saved(before) as saved:
+    def apply(self, change: Change) -> None:
+        """Write the change, unless any file is not as it expects."""
+        self.require_fit(change)
+        for file in change:
+            self._write(file)
 
-            def touched() -> list[str]:
-                new = (path for path in self.paths() if not known & {path, *_folders(path)})
-                return sorted({*new, *(path for path in before if not self._is_as(saved, path))})
+    def undo(self, file: FileChange, permissions: int | None) -> Undone:
+        """Take one edit out of a file, and keep whatever else has been saved in it since.
 
-            try:
-                command()
-                return Change(tuple(self._difference(saved, path) for path in touched()))
-            finally:
-                self._restore(saved, touched())
+        The file gets a new modification time, so that no build tool trusts what it made meanwhile.
+        """
+        target = self.root / file.path
+        try:
+            now = text_of(target)
+        except TooLargeError:
+            return "conflict"
+        if not self._is_direct(file.path) or target.is_dir():
+            return "conflict"
+        if now == file.after:
+            text = file.before
+        elif now == file.before:
+            return "absent"
+        elif (text := self._without(file, now)) is None:
+            return "conflict"
+        self._write(FileChange(file.path, now, text))
+        if text is not None and permissions is not None and (file.mode or file.after is None):
+            target.chmod(permissions)
+        return "restored" if now == file.after else "merged"
 
     @contextmanager
     def export(self, revision: str) -> Iterator[Path]:
@@ -99,19 +107,20 @@ class WorkTree:
         sha = self.repository.resolve(revision)
         with exiting_cleanly(), TemporaryDirectory(prefix="evo-", ignore_cleanup_errors=True) as folder:
             copy = Path(folder) / (self.root.name or "repository")
-            self._git.run("clone", "--quiet", "--shared", "--no-checkout", "--", ".", str(copy))
+            self.git.run("clone", "--quiet", "--shared", "--no-checkout", "--", ".", str(copy))
             Git(copy, isolated=False).run("checkout", "--quiet", "--detach", sha)
             for name in _DEPENDENCIES:
                 if (self.root / name).is_dir() and not os.path.lexists(copy / name):
                     (copy / name).symlink_to(self.root / name)
             yield copy
 
-    def _list(self, *options: str) -> list[str]:
-        return fields(self._git.run("ls-files", "-z", "--exclude-standard", *options))
+    def listed(self, *options: str) -> list[str]:
+        """What `git ls-files` gives with these options."""
+        return fields(self.git.run("ls-files", "-z", "--exclude-standard", *options))
 
     def _listing(self) -> set[str]:
         if self._listed is None:
-            self._listed = set(self._list("--cached", "--others"))
+            self._listed = set(self.listed("--cached", "--others"))
         return self._listed
 
     def _is_direct(self, path: str) -> bool:
@@ -121,9 +130,16 @@ class WorkTree:
     def _is_file(self, path: str) -> bool:
         return (self.root / path).is_file() and self._is_direct(path)
 
-    def _is_as(self, saved: "_Saved", path: str) -> bool:
-        old, new = saved.folder / path, self.root / path
-        return self._is_file(path) and _mode(old) == _mode(new) and filecmp.cmp(old, new, shallow=False)
+    def _without(self, file: FileChange, now: str | None) -> str | None:
+        """The text `now` less the edit, by a three-way merge. `None` if they overlap."""
+        if now is None or file.before is None or file.after is None:
+            return None
+        with TemporaryDirectory(prefix="evo-") as folder:
+            texts = {f"{folder}/now": now, f"{folder}/after": file.after, f"{folder}/before": file.before}
+            for name, text in texts.items():
+                Path(name).write_bytes(encode(text))
+            merged = self.git.attempt("merge-file", "--stdout", *texts)
+        return None if merged.returncode else decode(merged.stdout)
 
     def _require_fit(self, file: FileChange) -> None:
         require_ordinary(file)
@@ -133,14 +149,14 @@ class WorkTree:
         if any(os.path.lexists(self.root / folder / ".git") for folder in _folders(file.path)):
             raise ConflictError(f"{file.path!r} belongs to another repository")
         blocked = any((self.root / folder).is_file() for folder in _folders(file.path))
-        if blocked or _text(target) != file.before or (file.before is None and target.exists()):
+        if blocked or text_of(target) != file.before or (file.before is None and target.exists()):
             raise ConflictError(f"{file.path!r} is not as the change expects it")
 
     def _write(self, file: FileChange) -> None:
-        target = self.root / file.path
+        self._listed, target = None, self.root / file.path
         if file.after is None:
             target.unlink(missing_ok=True)
-            self._prune(file.path, set())
+            self._prune(file.path)
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(encode(file.after))
@@ -148,52 +164,11 @@ class WorkTree:
             bits = stat.S_IMODE(target.stat().st_mode)
             target.chmod(bits | (bits & 0o444) >> 2 if file.mode == EXECUTABLE else bits & ~0o111)
 
-    def _difference(self, saved: "_Saved", path: str) -> FileChange:
-        old, new = saved.folder / path, self.root / path
-        if not self._is_direct(path):
-            raise GitError(f"the command made {path!r} a symbolic link")
-        mode = _mode(new) if new.is_file() and _mode(new) != _mode(old) else None
-        return FileChange(path, _text(old), _text(new), mode)
-
-    @contextmanager
-    def _saved(self, paths: Collection[str]) -> Iterator["_Saved"]:
-        with TemporaryDirectory(prefix="evo-") as folder:
-            for path in filter(self._is_file, paths):
-                Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(self.root / path, Path(folder, path))
-            above = {folder for path in paths for folder in _folders(path)}
-            yield _Saved(Path(folder), {folder for folder in above if (self.root / folder).is_dir()})
-
-    def _restore(self, saved: "_Saved", paths: Iterable[str]) -> None:
-        """Restored files get a new modification time, so that no build tool trusts what it made meanwhile."""
-        self._listed = None
-        with uninterrupted():
-            for path in paths:
-                old, target = saved.folder / path, self.root / path
-                for place in (*reversed(_folders(path)), path):
-                    if (self.root / place).is_symlink():
-                        (self.root / place).unlink()
-                if not old.is_file():
-                    with suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
-                        target.unlink()
-                    self._prune(path, saved.folders)
-                elif not self._is_as(saved, path):
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copy(old, target)
-
-    def _prune(self, path: str, spared: set[str]) -> None:
+    def _prune(self, path: str) -> None:
         with suppress(OSError):
             for folder in _folders(path):
-                if folder not in spared and self.root / folder != Path.cwd():
+                if self.root / folder != Path.cwd():
                     (self.root / folder).rmdir()
-
-
-@dataclass(frozen=True)
-class _Saved:
-    """Copies of some files, and which of the folders above them existed."""
-
-    folder: Path
-    folders: set[str]
 
 
 def _folders(path: str) -> list[str]:
@@ -201,11 +176,11 @@ def _folders(path: str) -> list[str]:
     return [f"{parent}/" for parent in Path(path).parents[:-1]]
 
 
-def _mode(file: Path) -> str:
+def mode_of(file: Path) -> str:
     return EXECUTABLE if file.is_file() and file.stat().st_mode & stat.S_IXUSR else REGULAR
 
 
-def _text(file: Path) -> str | None:
+def text_of(file: Path) -> str | None:
     if not file.is_file():
         return None
     if file.stat().st_size > FILE_LIMIT:

@@ -1,7 +1,3 @@
-import signal
-import subprocess
-import sys
-
 import pytest
 
 from bot.git import ConflictError, GitError, WorkTree
@@ -46,36 +42,6 @@ def test_applying_keeps_bytes_and_modes(person, tree):
     assert tree.read("new/deep/run") == "#!/bin/sh\n"
 
 
-def test_a_trial_that_is_not_kept_leaves_nothing(person, tree):
-    before = state(person.path)
-    with tree.trying(EDIT):
-        assert tree.read("src/a.py") == "new\r\n"
-    assert state(person.path) == before
-    with pytest.raises(KeyboardInterrupt), tree.trying(EDIT) as trial:
-        trial.keep()
-        raise KeyboardInterrupt
-    assert state(person.path) == before
-
-
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_a_trial_is_taken_back_when_the_process_is_told_to_end(person, tree, ending):
-    before = state(person.path)
-    code = f"""
-import signal, time
-from bot.git import WorkTree
-from bot.kernel.change import Change, FileChange
-signal.signal(signal.SIGINT, signal.default_int_handler)
-with WorkTree().trying({EDIT!r}):
-    print("applied", flush=True)
-    time.sleep(60)
-"""
-    with subprocess.Popen([sys.executable, "-c", code], cwd=person.path, stdout=subprocess.PIPE) as process:
-        assert process.stdout.readline() == b"applied\n"
-        assert state(person.path) != before
-        process.send_signal(ending)
-    assert state(person.path) == before
-
-
 @pytest.mark.parametrize("path", ["../out", ".git/hooks/x", "away/x", "dangling", ".env", "notes/x", "lone"])
 def test_nothing_is_written_when_one_file_is_out_of_bounds(tmp_path, person, tree, path):
     (person.path / "away").symlink_to(tmp_path)
@@ -85,24 +51,6 @@ def test_nothing_is_written_when_one_file_is_out_of_bounds(tmp_path, person, tre
         tree.apply(Change((*EDIT, FileChange(path, None, "x"))))
     assert state(person.path) == before
     assert [entry.name for entry in tmp_path.iterdir()] == ["project"]
-
-
-def test_what_a_command_changes_is_captured_and_taken_back(person, tree):
-    before = state(person.path)
-    command = (
-        "printf 'new\\r\\n' >src/a.py; rm -r lone; mkdir made; echo 1 >made/c; chmod +x notes; : >.gitignore"
-    )
-
-    change = tree.capture(lambda: subprocess.run(command, shell=True, cwd=tree.root, check=True))
-
-    assert list(change) == [
-        FileChange(".gitignore", ".env\nnode_modules/\n", ""),
-        FileChange("lone/b", "b", None),
-        FileChange("made/c", None, "1\n"),
-        FileChange("notes", "old notes", "old notes", EXECUTABLE),
-        FileChange("src/a.py", "old\r\n", "new\r\n"),
-    ]
-    assert state(person.path) == before
 
 
 def test_an_export_leaves_the_tree_and_the_index_alone(person, tree, monkeypatch):

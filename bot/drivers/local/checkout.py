@@ -2,39 +2,31 @@
 
 import os
 import sqlite3
-import subprocess
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from bot.git import BranchBackend, Repository, WorkTree
 from bot.kernel import config
-from bot.kernel.change import encode
+from bot.kernel.change import Change, decode, encode
 from bot.kernel.errors import EvoError
 from bot.kernel.memory.backend import StoreBackend
 from bot.kernel.memory.folder import FolderBackend
 from bot.kernel.memory.log import sha256
 from bot.kernel.memory.store import Store
 from bot.kernel.redact import SECRET_VARIABLES
+from bot.kernel.repair import Problem
+from bot.kernel.rewrite.places import MANIFESTS
+from bot.kernel.rewrite.rules.pins import holds_requirements
 from bot.kernel.signals import read_log
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.matcher import Matcher
+from bot.network import reputation
 from bot.settings import Settings
 
+BRANCHES = ("refs/remotes/origin", "refs/heads")
+
 now = partial(datetime.now, UTC)
-
-
-@dataclass(frozen=True)
-class Ran:
-    passed: bool
-    output: str
-
-
-Check = Callable[[Path], Ran]
-"""Runs the user's check in a folder."""
 
 
 def open_store(folder: Path | None) -> Store:
@@ -50,31 +42,6 @@ def existing_store(folder: Path | None) -> Store:
     if folder and not folder.exists():
         raise EvoError(f"there is no store at {folder}")
     return open_store(folder)
-
-
-def shell(command: str) -> Check:
-    """A check as its user typed it, run with their own environment."""
-    if not command.strip():
-        raise EvoError("--check needs a command")
-
-    def run(folder: Path) -> Ran:
-        # A pipe would stay open for as long as a daemon that the check has started.
-        with TemporaryFile() as output:
-            done = subprocess.run(
-                command,
-                shell=True,
-                cwd=folder,
-                # Python trusts bytecode for a file of the same size and second, which two candidates can be.
-                env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                check=False,
-            )
-            output.seek(0)
-            return Ran(done.returncode == 0, output.read().decode(errors="replace"))
-
-    return run
 
 
 class Checkout:
@@ -96,14 +63,64 @@ class Checkout:
     def read(self, log: str) -> Failure:
         return read_log(log, secrets=self.secrets, matchers=self.matchers, root=str(self.tree.root))
 
-    def case(self, failure: Failure) -> str:
+    def case(self, failure: Failure | None) -> str:
         """One failure on one commit of one checkout is one case, however often it is tried."""
-        parts = (self.tree.root, self.tree.repository.lookup("HEAD"), failure.fingerprint)
+        parts = (self.tree.root, self.tree.repository.lookup("HEAD"), failure and failure.fingerprint)
         return f"local-{sha256(encode(repr(parts)))[:12]}"
+
+    def problem(self, failure: Failure | None, seed: str, check: str | None = None) -> Problem:
+        """What the engine needs to repair `failure` in this work tree."""
+        memory, at = self.store.read(), self.store.clock()
+        branch = decode(self.tree.git.run("branch", "--show-current")).strip()
+        on_default_branch = self.default_branch in (f"{place}/{branch}" for place in BRANCHES)
+        return Problem(
+            failures=(failure,) if failure else (),
+            tree=self.tree,
+            memory=memory,
+            config=self.config,
+            now=at,
+            seed=seed,
+            under_review=self._pins_under_review() if on_default_branch else self._under_review(),
+            on_default_branch=on_default_branch,
+            weight=reputation.weigher(lambda: reputation.reputations(memory.genes.values(), at)),
+        )
+
+    @cached_property
+    def default_branch(self) -> str | None:
+        """The default branch's ref: the remote's if there is one, and `HEAD` if none is known."""
+        named = self.tree.git.run("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", ok=(0, 1))
+        usual = (f"{place}/{name}" for place in BRANCHES for name in ("main", "master", "trunk"))
+        refs = (decode(named).strip(), *usual, "HEAD")
+        return next((ref for ref in refs if ref and self.tree.repository.lookup(ref)), None)
+
+    def uncommitted(self) -> Change:
+        head = self.tree.repository.lookup("HEAD")
+        return self.tree.since(head) if head else Change()
+
+    def never_added(self, change: Change) -> list[str]:
+        """The user's own files in `change` that are neither tracked nor staged. No store may hold them."""
+        known = self.tree.staged()
+        return [file.path for file in change if file.before is not None and file.path not in known]
+
+    def _under_review(self) -> Change:
+        """What has changed since the default branch, committed or not."""
+        default, repository = self.default_branch, self.tree.repository
+        base = default and repository.lookup("HEAD") and repository.merge_base(default, "HEAD")
+        return self.tree.since(base) if base else self.uncommitted()
+
+    def _pins_under_review(self) -> Change:
+        """On the default branch a fix may mend a line that was just broken, but not take an upgrade back."""
+        files = self._under_review()
+        return Change(tuple(f for f in files if Path(f.path).name in MANIFESTS or holds_requirements(f.path)))
 
     def _config_text(self) -> str | None:
         file = self.tree.root / config.PATH
         return file.read_bytes().decode(errors="surrogateescape") if file.is_file() else None
+
+
+def require_command(check: str | None) -> None:
+    if check is not None and not check.strip():
+        raise EvoError("--check needs a command")
 
 
 def because(failure: Failure) -> str:

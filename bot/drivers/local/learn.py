@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 
-from bot.drivers.local.checkout import Check, Checkout, Ran, because
+from bot.drivers.local import sandbox
+from bot.drivers.local.checkout import Checkout, because, require_command
 from bot.kernel import learning
 from bot.kernel.learning import Fix, NotLearned
 from bot.kernel.memory.assets import Gene, Origin
 from bot.kernel.signals.failure import Failure
 
 
-def vouch(local: Checkout, revision: str, failure: Failure, check: Check | None) -> Gene:
+def vouch(local: Checkout, revision: str, failure: Failure, check: str | None) -> Gene:
+    """Learn the commit. A check that turns from red to green across it verifies the fix."""
+    require_command(check)
     repository = local.tree.repository
     old, new = repository.span(revision)
     fix = Fix(
@@ -32,6 +35,6 @@ def vouch(local: Checkout, revision: str, failure: Failure, check: Check | None)
     )
 
 
-def _run(local: Checkout, check: Check, commit: str) -> Ran:
+def _run(local: Checkout, check: str, commit: str) -> sandbox.Ran:
     with local.tree.export(commit) as root:
-        return check(root / local.folder if (root / local.folder).is_dir() else root)
+        return sandbox.run(check, root / local.folder if (root / local.folder).is_dir() else root, None)

@@ -1,4 +1,4 @@
-"""Where the local CLI runs commands: never with Evo's credentials, and walled in once a model has edited."""
+"""Runs checks and tools: without Evo's credentials, and in a sandbox once a model has edited."""
 
 import os
 import re
@@ -11,7 +11,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.drivers.local.checkout import Ran
 from bot.git.interrupts import exiting_cleanly, uninterrupted
 from bot.kernel.redact import mask_held
 
@@ -29,6 +28,12 @@ OUTPUT_BYTES = 32 << 20
 
 
 @dataclass(frozen=True)
+class Ran:
+    passed: bool
+    output: str
+
+
+@dataclass(frozen=True)
 class Sandbox:
     """A read-only machine without its credentials, in which only the work tree can be written."""
 
@@ -38,12 +43,14 @@ class Sandbox:
     overlay: bool = False
     """Writes to the work tree vanish with the command, so its code cannot edit files behind the gate."""
     network: bool = False
+    visible: Sequence[Path] = ()
+    """Folders that stay readable although they lie in an emptied one."""
 
     def around(self, command: str) -> Iterator[str]:
         yield from ("bwrap", *BASE, "--die-with-parent", *["--share-net"] * self.network)
         for folder in filter(os.path.isdir, SCRATCH):
             yield from ("--tmpfs", os.path.realpath(folder))
-        for place in _needed_from_scratch(command):
+        for place in (*_needed_from_scratch(command), *map(str, self.visible)):
             yield from ("--ro-bind-try", place, place)
         yield from _overlay(self.root) if self.overlay else ("--bind", str(self.root), str(self.root))
         for path in self.read_only:
@@ -57,7 +64,7 @@ class Sandbox:
 
 
 def obstacle() -> str | None:
-    """Why there can be no walls on this machine."""
+    """Why there can be no sandbox on this machine."""
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed"
     probe = _probe()
@@ -72,13 +79,13 @@ def can_overlay(root: Path) -> bool:
 def run(
     command: str,
     folder: Path,
-    secrets: Sequence[str],
-    walls: Sandbox | None = None,
+    secrets: Sequence[str] | None,
+    sandbox: Sandbox | None = None,
     *,
     seconds: float | None = None,
 ) -> Ran:
-    """Whatever the command starts ends with it."""
-    argv = [*(walls.around(command) if walls else ()), "/bin/sh", "-c", command]
+    """Run a shell command, and end whatever it starts. With `secrets=None` it gets the whole environment."""
+    argv = [*(sandbox.around(command) if sandbox else ()), "/bin/sh", "-c", command]
     with exiting_cleanly(), tempfile.TemporaryFile() as output:
         with ExitStack() as stack:
             with uninterrupted() as release:
@@ -115,11 +122,13 @@ def _probe(*options: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(["bwrap", *BASE, *options, "/bin/sh", "-c", ":"], capture_output=True, text=True)
 
 
-def _environment(secrets: Sequence[str]) -> dict[str, str]:
+def _environment(secrets: Sequence[str] | None) -> dict[str, str]:
     kept = {
         name: value
         for name, value in os.environ.items()
-        if not CREDENTIAL_NAMES.fullmatch(name) and (name == "PATH" or mask_held(value, secrets) == value)
+        if secrets is None
+        or name == "PATH"
+        or not (CREDENTIAL_NAMES.fullmatch(name) or mask_held(value, secrets) != value)
     }
     # Python trusts bytecode for a file of the same size and second, which two attempts can be.
     return kept | {"PYTHONDONTWRITEBYTECODE": "1"}

@@ -1,30 +1,28 @@
-"""The user's work tree as a place to try changes. However a run ends, an untested edit does not stay."""
+"""The user's work tree as a place to run checks and tools."""
 
-import fcntl
-import json
 import os
 import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from io import StringIO
 from pathlib import Path
-from typing import TextIO
 
 from dotenv import dotenv_values
 from pydantic import ValidationError
 
 from bot.agent import Model
-from bot.drivers.local import sandbox
-from bot.drivers.local.checkout import Checkout, Ran, open_store
-from bot.git import Repository
-from bot.git.worktree import Trial
-from bot.kernel import gate
-from bot.kernel.change import Change, FileChange, Files, Tree
+from bot.drivers.local import sandbox, tools
+from bot.drivers.local.checkout import Checkout, open_store, require_command
+from bot.drivers.local.sandbox import Ran
+from bot.drivers.local.trial import Trial, exclusive
+from bot.git.scratch import scratch
+from bot.kernel.change import Change, Files, Tree
 from bot.kernel.errors import EvoError
 from bot.kernel.memory.events import Spent
+from bot.kernel.repair import Mutation, Policy, RunTool
 from bot.kernel.signals.failure import Failure
 from bot.settings import Settings
 
@@ -33,105 +31,117 @@ GITHUB_SECRETS = ("PRIVATE_KEY", "GITHUB_TOKEN", "GH_TOKEN")
 
 
 class LocalWorkspace:
+    trial: Trial
+    """Set while the work tree is locked."""
+
     def __init__(
-        self, store: Path | None, check: str | None, say: Callable[[str], None], *, walled: bool = True
+        self,
+        store: Path | None,
+        check: str | None,
+        say: Callable[[str], None],
+        *,
+        sandboxed: bool = True,
+        with_model: bool = True,
     ) -> None:
-        if check is not None and not check.strip():
-            raise EvoError("--check needs a command")
+        """With no model, only the user's own code runs, so checks get the user's whole environment."""
+        require_command(check)
         self.local, self.check, self.say = Checkout(store), check, say
         self.settings = model_settings()
-        self.model = Model.configured(self.settings)
+        self.model = Model.configured(self.settings) if with_model else None
         held = filter(None, map(os.getenv, GITHUB_SECRETS))
         self.secrets = self.local.secrets = (*self.local.secrets, *self.settings.secrets, *held)
-        self._store, self._walled = store and store.resolve(), walled
-        self._walls: sandbox.Sandbox | None = None
-        self._raised = self._announced = False
+        self._withheld = self.secrets if with_model else None
+        self._store, self._sandboxed = store and store.resolve(), sandboxed
+        self._sandbox: sandbox.Sandbox | None = None
+        self._enabled = self._announced = False
         self._seconds = 0.0
-        self._note: TextIO | None = None
-        self._git = Repository.find().git.directory
-        self._ledger = self._git / "evo-spending"
+        self.edited_by_check = Change()
+        """What changed during the first run of the check, if that run failed."""
+        self._ledger = self.local.tree.git_directory / "evo-spending"
         if self._ledger.exists():
             self._deduct_ledger()
 
     @contextmanager
-    def taken(self) -> Iterator[None]:
-        """One run at a time. It first takes back what a killed run was trying."""
+    def lock(self) -> Iterator[None]:
+        """Hold the work tree for one run. A change that the run has not kept is taken back."""
         if self.settings.evo_paused:
             raise EvoError("EVO_PAUSED is set, so Evo changes nothing")
-        with (self._git / "evo-trial.json").open("a+") as note:
-            try:
-                fcntl.flock(note, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise EvoError("another `evo fix` or `evo cycle` is running in this work tree") from None
-            self._note = note
-            self._recover(note)
+        with exclusive(self.local.tree, self.say) as self.trial:
             yield
+
+    def keep(self) -> None:
+        """Leave the change on trial in the work tree."""
+        self.trial.keep()
+        self.__dict__.pop("baseline", None)
 
     @cached_property
     def baseline(self) -> Ran:
-        """The check on the tree as it is, which the user wrote and so needs no walls."""
+        """The check on the tree as it is, which the user wrote and so needs no sandbox."""
         if self.check is None:
             return Ran(True, "")
         start = time.monotonic()
-        ran = sandbox.run(self.check, Path.cwd(), self.secrets)
+        ran, self.edited_by_check = self._run_check()
         self._seconds = time.monotonic() - start
-        program = self.check.split()[0]
-        if not ran.passed and re.search(rf"sh: .*{re.escape(program)}: (command )?not found", ran.output):
-            raise EvoError(f"the check cannot run: {program} was not found")
         return ran
 
-    def tried(self, change: Change, *, by_model: bool) -> Ran:
-        """A model's edit may loop for ever, so its check gets ten times as long as the first one took."""
-        walls = self._walls if by_model else None
-        if walls and not self._announced:
+    def first_failure(self) -> Failure | None:
+        """How the check fails before any fix. A mistyped check is an error, not something to repair."""
+        ran, program = self.baseline, (self.check or ":").split()[0]
+        if not ran.passed and re.search(rf"sh: .*{re.escape(program)}: (command )?not found", ran.output):
+            raise EvoError(f"the check cannot run: {program} was not found")
+        return self.failure(ran)
+
+    def run_check_with(self, change: Change, *, by_model: bool) -> Ran:
+        """Put the change on trial and run the check. It stays on trial only if the check passes.
+
+        A model's edit may loop for ever, so its check gets ten times as long as the first one took.
+        """
+        inside = self._sandbox if by_model else None
+        if inside and not self._announced:
             self.say("The model's edits are checked under bubblewrap, without Evo's credentials.")
             self._announced = True
         seconds = max(SHORTEST_LIMIT_SECONDS, 10 * self._seconds) if by_model else None
-        with self._applied(change):
-            return sandbox.run(self.check or "", Path.cwd(), self.secrets, walls, seconds=seconds)
+        self.trial.apply(change)
+        ran, _ = self._run_check(inside, seconds)
+        if not ran.passed:
+            self.trial.take_back()
+        return ran
 
-    def fixed_by(self, fixer: str, change: Change, *, by_model: bool) -> Change:
-        """What a declared fixer does on top of `change`. Many exit non-zero after fixing something."""
-        command, tree = self.local.config.fixers[fixer], self.local.tree
-        walls = replace(self._walls, overlay=False, network=True) if by_model and self._walls else None
-        with self._applied(change):
-            return tree.capture(lambda: sandbox.run(command, tree.root, self.secrets, walls))
+    def run_tool(self, tool: RunTool, change: Change, *, by_model: bool) -> Change:
+        """What the tool does on top of `change`, in a copy of the work tree."""
+        tree = self.local.tree
+        with scratch(tree, change) as copy:
+            inside = self._sandbox if by_model else None
+            if inside:
+                inside = replace(inside, root=copy.root, overlay=False, network=True, visible=[tree.root])
 
-    @contextmanager
-    def keeping(self, change: Change) -> Iterator[None]:
-        """The change stays if the block ends well."""
-        with self._applied(change) as trial:
-            yield
-            trial.keep()
-        self.__dict__.pop("baseline", None)
+            def shell(command: str, folder: Path) -> Ran:
+                return sandbox.run(command, folder, self.secrets, inside)
 
-    def refusal(self, change: Change) -> str | None:
-        if self._store and any(
-            (self.local.tree.root / path).is_relative_to(self._store) for path in change.paths
-        ):
-            return "It edits Evo's store."
-        refusal = gate.judge(change, self.local.config, workflows=True, secrets=self.secrets)
-        return f"The gate refuses it: {refusal.reason}." if refusal else None
+            tools.run(tool, self.local.config, copy.root, shell)
+            return copy.changes()
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(secrets=self.secrets, veto=self._edits_the_store, cannot_run=self._cannot_run)
 
     def failure(self, ran: Ran) -> Failure | None:
         return None if ran.passed else self.local.read(ran.output)
 
     @cached_property
     def instructions(self) -> Tree:
-        repository = self.local.tree.repository
-        names = ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master", "HEAD")
-        default = next(filter(None, map(repository.lookup, names)), None)
-        return repository.tree(default) if default else Files({})
+        default = self.local.default_branch
+        return self.local.tree.repository.tree(default) if default else Files({})
 
     def enable_sandbox(self) -> None:
-        """Where there can be none, it warns before the model is asked, while the user can still stop."""
-        if self._raised:
+        """Prepare the sandbox. If there can be none, warn before the model is asked."""
+        if self._enabled:
             return
-        if why := sandbox.obstacle() if self._walled else "--no-sandbox was given":
+        if why := sandbox.obstacle() if self._sandboxed else "--no-sandbox was given":
             self.say(f"No sandbox: {why}. The model's edits run as you, without Evo's credentials.")
         else:
-            self._walls = self._verify_sandbox()
-        self._raised = True
+            self._sandbox = self._verify_sandbox()
+        self._enabled = True
 
     def pay(self, spent: Spent, *, in_vain: bool) -> None:
         """A call that came to nothing does not give the repository a new branch, and still counts."""
@@ -145,45 +155,40 @@ class LocalWorkspace:
         self.local.config = config.model_copy(update={"budget": budget})
 
     def _verify_sandbox(self) -> sandbox.Sandbox:
-        """Tried on the unedited tree first: no token should go to a check that cannot pass inside them."""
+        """Tried on the unedited tree first: no token should go to a check that cannot pass inside it."""
         root, key = self.local.tree.root, os.getenv("PRIVATE_KEY_PATH")
         read_only = [root / ".git", root / ".github", *filter(None, [self._store])]
         dotenv = [file for file in (Path(".env"), root / ".env") if _names_credentials(file)]
         hidden = [self.settings.evo_home, *dotenv, *([Path(key).expanduser()] if key else [])]
-        walls = sandbox.Sandbox(root, read_only, hidden, overlay=sandbox.can_overlay(root))
-        inside = self.failure(sandbox.run(self.check or "", Path.cwd(), self.secrets, walls))
+        candidate = sandbox.Sandbox(root, read_only, hidden, overlay=sandbox.can_overlay(root))
+        inside = self.failure(sandbox.run(self.check or "", Path.cwd(), self.secrets, candidate))
         if inside and not _alike(inside, self.failure(self.baseline)):
             cause = f" ({inside.signals[0].message[:200]})" if inside.signals else ""
             raise EvoError(
                 f"the check fails differently in the sandbox{cause}, which has no network and can write "
                 "only to the work tree; pass --no-sandbox to do without it"
             )
-        return walls
+        return candidate
 
-    @contextmanager
-    def _applied(self, change: Change) -> Iterator[Trial]:
-        self._remember(change)
-        try:
-            with self.local.tree.trying(change) as trial:
-                yield trial
-        finally:
-            self._remember(Change())
+    def _run_check(
+        self, inside: sandbox.Sandbox | None = None, seconds: float | None = None
+    ) -> tuple[Ran, Change]:
+        """Run the check, and once more if it failed while files changed. Some checks fix what they find."""
+        run = partial(sandbox.run, self.check or "", Path.cwd(), self._withheld, inside, seconds=seconds)
+        before = self.local.uncommitted()
+        ran = run()
+        edits = Change() if ran.passed else before.reversed().then(self.local.uncommitted())
+        return run() if edits else ran, edits
 
-    def _remember(self, change: Change) -> None:
-        if self._note:
-            self._note.truncate(0)
-            self._note.write(json.dumps([astuple(file) for file in change]) + "\n")
-            self._note.flush()
+    def _cannot_run(self, tool: RunTool) -> str | None:
+        if self.check is None:
+            return "Evo runs the project's own tools only with --check"
+        return tools.obstacle(tool, self.local.config, self.local.tree.root)
 
-    def _recover(self, note: TextIO) -> None:
-        """A file that has been edited since is the user's, and stays."""
-        note.seek(0)
-        text, tree = note.read(), self.local.tree
-        files = (FileChange(*fields) for fields in (json.loads(text) if text.endswith("\n") else ()))
-        if left := Change(tuple(file for file in files if tree.read(file.path) == file.after != file.before)):
-            tree.apply(left.reversed())
-            self.say(f"Took back an interrupted run's edit of {', '.join(left.paths)}.")
-        self._remember(Change())
+    def _edits_the_store(self, mutation: Mutation) -> str | None:
+        files = (self.local.tree.root / path for path in mutation.change.paths)
+        inside = self._store and any(file.is_relative_to(self._store) for file in files)
+        return "the fix edits Evo's store" if inside else None
 
 
 def model_settings() -> Settings:

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from bot import sources
 from bot.agent import Model, Outcome, Task, Usage
 from bot.agent.advisor import decide
 from bot.drivers.model_context import build_task
 from bot.features.cycle.observe import pages
-from bot.kernel import cycle, ladder
+from bot.kernel import cycle
 from bot.kernel.change import Tree
 from bot.kernel.config import Config
-from bot.kernel.ladder import Mutation
 from bot.kernel.memory.events import Event, Journaled, Spent
 from bot.kernel.memory.growth import CycleOutcome, Decision, JournalEntry
 from bot.kernel.memory.memory import Memory, label
+from bot.kernel.memory.progress import Progress
+from bot.kernel.repair import Mutation, Policy, Problem, Try, next_step
 from bot.kernel.signals.failure import Failure
 
 OUTCOMES: dict[str, CycleOutcome] = {"hand_over": "handed_over", "nothing": "nothing"}
@@ -87,18 +89,19 @@ def choose(scene: Scene, model: Model | None) -> Choice:
 
 
 def replayed(scene: Scene) -> Choice | None:
-    """The best fix that one of the repository's own genes has for any log."""
+    """The best fix that a gene has for any log, unless an earlier cycle made it."""
     memory = scene.memory
+
+    def veto(mutation: Mutation) -> str | None:
+        if not mutation.genes:
+            return "a cycle replays only genes"
+        return cycle.repeated_patch(memory, mutation.change, _entry(scene, _replaying(mutation), "started"))
+
+    policy = Policy(secrets=scene.secrets, workflows=scene.workflows, veto=veto)
     for log in scene.logs:
-        for mutation in ladder.climb(
-            log, scene.tree, memory, now=scene.now, seed=cycle.next_id(memory)
-        ).mutations:
-            if not mutation.genes or mutation.quarantined:
-                continue
-            entry = _entry(scene, _replaying(mutation), "started")
-            refused = mutation.refusal(scene.config, workflows=scene.workflows, secrets=scene.secrets)
-            if not (refused or cycle.repeated_patch(memory, mutation.change, entry)):
-                return Choice(entry, Known(mutation, log))
+        problem = Problem((log,), scene.tree, memory, scene.config, scene.now, cycle.next_id(memory))
+        if isinstance(step := next_step(problem, Progress(), sources.KNOWN, policy), Try):
+            return Choice(_entry(scene, _replaying(step.mutation), "started"), Known(step.mutation, log))
     return None
 
 

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.agent import Attempt, Model, Outcome, Result, Task, Usage
-from bot.drivers.local.checkout import Ran
-from bot.drivers.local.fix import Repair
+from bot.drivers.local.fix import Fixing
+from bot.drivers.local.sandbox import Ran
 from bot.drivers.local.workspace import LocalWorkspace
-from bot.features.cycle.choose import Choice, Scene, brief, choose, refusal, replayed
+from bot.features.cycle.choose import Choice, Known, Scene, brief, choose, refusal, replayed
 from bot.features.cycle.observe import observe
 from bot.kernel import cycle
 from bot.kernel.change import Change
 from bot.kernel.memory.events import Journaled
 from bot.kernel.memory.growth import CycleOutcome, JournalEntry
 from bot.kernel.redact import redact
+from bot.kernel.repair import Skipped
 from bot.kernel.signals import read_warnings
 from bot.kernel.signals.failure import Failure
 
@@ -23,12 +24,12 @@ FINAL = ("nothing", "failed")
 
 class Cycles:
     def __init__(self, workspace: LocalWorkspace, objective: str) -> None:
-        self._bench, self._store = workspace, workspace.local.store
+        self._workspace, self._store = workspace, workspace.local.store
         self._objective = redact(objective.strip(), workspace.secrets).encode(errors="replace").decode()
 
     def choose(self) -> Choice:
         """Writes nothing."""
-        return choose(self._scene(), self._bench.model)
+        return choose(self._scene(), self._workspace.model)
 
     def run(self, turns: int) -> Iterator[Choice]:
         """Goes on from where the same command was interrupted, if it was."""
@@ -51,7 +52,7 @@ class Cycles:
         turn = last.turn + (last.outcome != "started")
         if not same or last.outcome in FINAL or turn > turns:
             return 1
-        self._bench.say(f"Resuming at cycle {turn} of {turns}.")
+        self._workspace.say(f"Resuming at cycle {turn} of {turns}.")
         return turn
 
     def _resumed(self) -> Choice | None:
@@ -68,15 +69,18 @@ class Cycles:
         return choice
 
     def _carried_out(self, choice: Choice) -> Choice:
-        entry, model = choice.entry, self._bench.model
+        entry, model = choice.entry, self._workspace.model
 
         def veto(change: Change) -> str | None:
             return refusal(cycle.repeated_patch(self._store.read(), change, entry))
 
-        repair = Repair(self._bench, entry.id, "cycle", veto)
+        workspace = self._workspace
+        failure = choice.known.log if choice.known else workspace.first_failure()
+        problem = workspace.local.problem(failure, entry.id, workspace.check)
+        repair = Fixing(workspace, problem, entry.id, "cycle", veto)
         repair.usage = choice.usage
         if choice.known:
-            repair.prove(choice.known.mutation, self._warnings)
+            self._prove(choice.known, repair)
         elif entry.decision.mode == "implement" and model:
             self._implement(model, entry, repair)
         else:
@@ -85,7 +89,25 @@ class Cycles:
         repair.conclude(Journaled(entry=ended))
         return Choice(ended, usage=repair.usage, stopped=repair.stop.outcome if repair.stop else None)
 
-    def _implement(self, model: Model, entry: JournalEntry, repair: Repair) -> None:
+    def _prove(self, known: Known, repair: Fixing) -> None:
+        """Replay a gene. The check must then pass, without the warning that the gene answers."""
+
+        def remaining(ran: Ran) -> Failure | None:
+            if not ran.passed:
+                return self._workspace.failure(ran)
+            warnings = self._warnings(ran)
+            return warnings if known.mutation.aims & {s.fingerprint for s in warnings.signals} else None
+
+        step = repair.screen(known.mutation)
+        if isinstance(step, Skipped):
+            repair.stop = Result(Outcome.GAVE_UP, step.reason)
+            return
+        if repair.check(step, remaining).kept:
+            repair.advance()
+        if not repair.passed:
+            repair.stop = Result(Outcome.GAVE_UP, "With the fix, the check fails or still gives the warning.")
+
+    def _implement(self, model: Model, entry: JournalEntry, repair: Fixing) -> None:
         """Attempts from before an interruption still count against the limit and the budget."""
         earlier = self._store.read().attempts_of(entry.id)
         for each in earlier:
@@ -93,12 +115,12 @@ class Cycles:
         history = [Attempt(each.strategy, each.judgement, each.failure, kept=False) for each in earlier]
         red = sum(each.judgement != "DONE" for each in earlier)
         task = Task(brief(entry), hint=self._objective, attempts=history)
-        repair.reason(model, task, self._bench.local.config.limits.attempts_per_case - red)
+        repair.with_model(model, task, self._workspace.local.config.limits.attempts_per_case - red)
 
     def _scene(self) -> Scene:
-        workspace, local = self._bench, self._bench.local
+        workspace, local = self._workspace, self._workspace.local
         memory, repository = self._store.read(), local.tree.repository
-        red = workspace.failure(workspace.baseline)
+        red = workspace.first_failure()
         seen = observe(memory, local.config, repository, repository.lookup("HEAD"))
         return Scene(
             memory,
@@ -113,21 +135,21 @@ class Cycles:
         )
 
     def _warnings(self, ran: Ran) -> Failure:
-        local = self._bench.local
+        local = self._workspace.local
         return read_warnings(
             ran.output, secrets=local.secrets, matchers=local.matchers, root=str(local.tree.root)
         )
 
 
-def _outcome(repair: Repair) -> CycleOutcome:
+def _outcome(repair: Fixing) -> CycleOutcome:
     if repair.stop is None:
         return "applied"
     if repair.stop.outcome is Outcome.GAVE_UP:
-        return "refused" if repair.vetoed else "withdrawn"
+        return "refused" if repair.repeated else "withdrawn"
     return "handed_over" if repair.stop.outcome is Outcome.PLAN else "failed"
 
 
-def _ended(entry: JournalEntry, repair: Repair) -> JournalEntry:
+def _ended(entry: JournalEntry, repair: Fixing) -> JournalEntry:
     follow_ups = tuple(dict.fromkeys((*repair.goals, *entry.decision.follow_ups)))[:50]
     ended = cycle.with_patch(entry, repair.last_tried) if repair.last_tried else entry
     return ended.model_copy(

@@ -43,11 +43,11 @@ def test_a_new_failure_is_fed_back_and_a_useless_edit_is_taken_back(evo_in_shop,
     assert "AssertionError" in server.heard(2)
 
 
-def test_after_the_attempt_limit_the_tree_is_as_it_was(evo_in_shop, shop, server):
+def test_after_three_edits_that_get_nowhere_the_tree_is_as_it_was(evo_in_shop, shop, server):
     shop.write({"notes.txt": "mine"})
-    server.script(edit("math.sum", "math.prod"), write("extra.py", "x = 1\n"), IDLE, FIX)
+    server.script(edit("math.sum", "math.prod"), write("extra.py", "x = 1\n"), IDLE, IDLE, FIX)
     run = evo_in_shop("fix", "--check", CHECK)
-    assert (run.code, len(server.requests)) == (1, 3)
+    assert (run.code, len(server.requests)) == (1, 4)
     assert shop.git("status", "--porcelain") == "?? notes.txt"
     assert evo_in_shop("genes", "--json").json() == []
 
@@ -211,7 +211,7 @@ def test_what_an_edit_writes_while_it_is_checked_does_not_stay(evo_in_shop, shop
 
 def test_the_model_cannot_edit_a_store_inside_the_tree(evo_in_shop, server):
     server.script(write("memory/events.jsonl", "{}\n"))
-    assert "It edits Evo's store." in evo_in_shop("fix", "--check", CHECK, "--store", "memory").err
+    assert "edits Evo's store" in evo_in_shop("fix", "--check", CHECK, "--store", "memory").err
 
 
 @pytest.mark.full

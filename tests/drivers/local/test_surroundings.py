@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bot.drivers.local import checkout
+from bot.drivers.local import checkout, sandbox
 from tests.kernel.memory.fixes import log_of, source
 
 
@@ -51,7 +51,7 @@ def test_a_failed_check_says_why(evo, store, broken, log):
 
 def test_a_check_ends_before_the_daemon_that_it_starts(tmp_path):
     daemon = "(timeout 20 sh -c 'until [ -e stop ]; do sleep 0.1; done'; touch ended) &"
-    assert checkout.shell(f"{daemon} echo up")(tmp_path) == checkout.Ran(passed=True, output="up\n")
+    assert sandbox.run(f"{daemon} echo up", tmp_path, None) == sandbox.Ran(passed=True, output="up\n")
     assert not (tmp_path / "ended").exists()
     (tmp_path / "stop").touch()
 
