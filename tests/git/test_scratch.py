@@ -23,10 +23,8 @@ def changes(tree, command, first=()):
 
 def test_a_command_changes_only_the_copy(person, tree):
     before = state(person.path)
-    command = (
-        "printf 'new\\r\\n' >src/a.py; rm -r lone; mkdir made; echo 1 >made/c; chmod +x notes; :>.gitignore"
-    )
-    assert changes(tree, command) == [
+    command = "printf 'new\\r\\n' >src/a.py; rm -r lone; mkdir made; echo 1 >made/c; chmod +x notes"
+    assert changes(tree, f"{command}; :>.gitignore") == [
         FileChange(".gitignore", ".env\nnode_modules/\n", ""),
         FileChange("lone/b", "b", None),
         FileChange("made/c", None, "1\n"),
