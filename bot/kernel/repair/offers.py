@@ -64,11 +64,16 @@ class RunTool:
     explanation: str
     aims: frozenset[str] = frozenset()
     files: tuple[str, ...] = ()
-    """The files at fault. With none, the tool chooses."""
+    """The files at fault, which alone may change. With none, the tool chooses."""
     gene: Gene | None = None
+    folder: str = ""
+    """Where a built-in tool runs, from the repository's root."""
+    arguments: tuple[str, ...] = ()
+    """Its options, and the files as seen from there."""
 
     def mutation(self, change: Change) -> Mutation:
         """The mutation that the tool's edits make."""
+        change = Change(tuple(file for file in change if file.path in self.files or not self.files))
         shares = (Share(self.gene, change, self.aims),) if self.gene else ()
         return Mutation(change, self.source, self.title, self.explanation, self.aims, shares, self.name)
 

@@ -30,6 +30,8 @@ class Problem:
     on_default_branch: bool = False
     packages: Tree | None = None
     """The source of the project's installed packages. The server has none."""
+    check: str = ""
+    """The check's command, when Evo runs it in a checkout."""
 
     only: Gene | None = None
     """The one gene that a person asked for."""

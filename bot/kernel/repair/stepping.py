@@ -84,7 +84,7 @@ def _step_for(problem: Problem, progress: Progress, offer: Offer, policy: Policy
         case Mutation():
             return screen(problem, progress, offer, policy)
         case RunTool():
-            run = f"{offer.name} {problem.kept.digest[:16]}"
+            run = f"{offer.name} {problem.kept.digest[:16]} {offer.folder[-200:]}"
             if run in progress.tried:
                 return Skipped(f"{offer.name} has been run already")
             if obstacle := policy.cannot_run(offer):
