@@ -82,6 +82,7 @@ class Checkout:
             seed=seed,
             under_review=self._pins_under_review() if on_default_branch else self._under_review(),
             on_default_branch=on_default_branch,
+            check=check or "",
             weight=reputation.weigher(lambda: reputation.reputations(memory.genes.values(), at)),
         )
 

@@ -118,7 +118,7 @@ class LocalWorkspace:
             def shell(command: str, folder: Path) -> Ran:
                 return sandbox.run(command, folder, self.secrets, inside)
 
-            tools.run(tool, self.local.config, copy.root, shell)
+            tools.run(tool, self.local.config, copy.root, shell, self.check or "")
             return copy.changes()
 
     @property
@@ -183,7 +183,7 @@ class LocalWorkspace:
     def _cannot_run(self, tool: RunTool) -> str | None:
         if self.check is None:
             return "Evo runs the project's own tools only with --check"
-        return tools.obstacle(tool, self.local.config, self.local.tree.root)
+        return tools.obstacle(tool, self.local.config, self.local.tree.root, self.check)
 
     def _edits_the_store(self, mutation: Mutation) -> str | None:
         files = (self.local.tree.root / path for path in mutation.change.paths)
