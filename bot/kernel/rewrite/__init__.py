@@ -1,13 +1,13 @@
 """From a fix to rules, and from rules and files to an edit."""
 
-from bot.kernel.rewrite.learning.attribution import attribute
+from bot.kernel.rewrite.learning.attribution import answered, attribute, isolate
 from bot.kernel.rewrite.learning.pooling import learn
-from bot.kernel.rewrite.learning.relevance import answered
+from bot.kernel.rewrite.learning.trials import needed
 from bot.kernel.rewrite.lesson import Example, Lesson
 from bot.kernel.rewrite.printed import printed
 from bot.kernel.rewrite.proposal import Candidate, Proposals, propose
 
-VERSION = 5
+VERSION = 6
 """Raised when the same examples would give another lesson, so that cached ones are derived again."""
 
 __all__ = [
@@ -18,7 +18,9 @@ __all__ = [
     "Proposals",
     "answered",
     "attribute",
+    "isolate",
     "learn",
+    "needed",
     "printed",
     "propose",
 ]

@@ -22,6 +22,8 @@ one seen, sites whose words can hardly mean anything else, and every site."""
 class Example:
     change: Change
     failure: Failure
+    minimal: bool = False
+    """Runs of the check showed that every hunk is needed."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from typing import Literal
 
 from bot.kernel.change import Change, Edited, FileChange, Tree
 from bot.kernel.rewrite.clues import Clues
-from bot.kernel.rewrite.learning.attribution import attribute, without_housekeeping
+from bot.kernel.rewrite.learning.attribution import isolate
+from bot.kernel.rewrite.learning.relevance import is_generic
 from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson
 from bot.kernel.rewrite.places import Surveyed
 from bot.kernel.rewrite.replay import Replay
@@ -36,13 +37,14 @@ class Proposals:
 def propose(lesson: Lesson, examples: Sequence[Example], failure: Failure, tree: Tree) -> Proposals:
     """The stored patch exactly, then merged, then the rules. The caller has matched the failure."""
     tree = Surveyed(tree)
-    return _Proposer(lesson, Clues.of(failure.signals, tree.paths()), tree).propose(examples)
+    return _Proposer(lesson, failure, tree).propose(examples)
 
 
 class _Proposer:
-    def __init__(self, lesson: Lesson, clues: Clues, tree: Tree) -> None:
-        self._lesson, self._clues, self._tree = lesson, clues, tree
-        self._doubt = ""
+    def __init__(self, lesson: Lesson, failure: Failure, tree: Tree) -> None:
+        self._lesson, self._failure, self._tree = lesson, failure, tree
+        self._clues = Clues.of(failure.signals, tree.paths())
+        self._doubt = self._obstacle = ""
 
     def propose(self, examples: Sequence[Example]) -> Proposals:
         ruled = list(self._by_rules())
@@ -50,11 +52,13 @@ class _Proposer:
         first: list[Candidate] = []
         later: list[Candidate] = []
         for example in near:
-            known = example.change.digest in self._lesson.reproduced
-            for stored in self._stored(attribute(example.change, example.failure)):
+            fix = isolate(example.change, example.failure).change
+            known = example.change.digest in self._lesson.reproduced and not (
+                example.minimal and fix != example.change
+            )
+            for stored in self._stored(example):
                 # Rules that reproduce a patch know all that it does, and see the whole repository.
-                (later if known else first).extend([stored] if known else self._extended(stored))
-            later += self._stored(without_housekeeping(example.change, example.failure))
+                (later if known else first).extend([stored] if known else self._extended(stored, example))
         first.sort(key=lambda candidate: candidate.how == "three-way")
         labels = {each.change: each.how for each in reversed(first + later)}
         ruled = [replace(each, how=labels.get(each.change, each.how)) for each in ruled]
@@ -62,7 +66,9 @@ class _Proposer:
         for candidate in first + ruled + later:
             unique.setdefault(candidate.change, candidate)
         candidates = tuple(unique.values())[:MOST_CANDIDATES]
-        return Proposals(candidates, "" if candidates else self._doubt or self._nothing_fits())
+        return Proposals(
+            candidates, "" if candidates else self._doubt or self._obstacle or self._nothing_fits()
+        )
 
     def _nothing_fits(self) -> str:
         if self._lesson.rules:
@@ -102,21 +108,51 @@ class _Proposer:
         except Unsure:
             return []
 
-    def _stored(self, patch: Change) -> list[Candidate]:
-        """Where the rules have doubts, only the very files that the patch was made for will do."""
-        named = self._clues.lines
+    def _stored(self, example: Example) -> list[Candidate]:
+        """The example's fix as a patch. Where the rules have doubts, only its very own files will do."""
+        fix, named = isolate(example.change, example.failure), self._clues.lines
+        if not (patch := example.change if example.minimal else fix.change):
+            self._obstacle = "nothing tells its fix from the rest of its commit, so it is only advice"
+            return []
         found = Candidate(exactly(patch, self._tree, named), "exact")
         found = found if found.change else Candidate(merged(patch, self._tree, named), "three-way")
-        same_files = {file.before for file in found.change} <= {file.before for file in patch}
-        sound = found.change and (same_files or (not self._doubt and all(map(_still_parses, found.change))))
-        return [found] if sound else []
+        if not found.change or (self._doubt and not _has_same_files(found.change, patch)):
+            return []
+        if not (change := self._for_this_failure(found.change, example, tied=bool(fix.signals))):
+            self._obstacle = "its patch fits, but it was made for a failure somewhere else"
+        return [replace(found, change=change)] if change and all(map(_still_parses, change)) else []
 
-    def _extended(self, stored: Candidate) -> list[Candidate]:
-        """A patch that applies may still leave sites that its teacher did not have."""
+    def _for_this_failure(self, placed: Change, example: Example, *, tied: bool) -> Change:
+        """What a patch that fits does for this failure. The same error may have another cause here."""
+        ours, theirs = _places(self._failure), _places(example.failure)
+        if ours == theirs and (ours or self._failure.evidence == example.failure.evidence):
+            return placed
+        if all(file.before is None for file in placed) and any(language_of(p).code for p in placed.paths):
+            return Change()  # New files fit any project, so fitting says nothing.
+        if (fix := isolate(placed, self._failure)).signals:
+            return placed if example.minimal else fix.change
+        same_file = {file for file, _ in ours} & {file for file, _ in theirs}
+        is_telling = not all(map(is_generic, self._failure.signals))
+        has_context = any(file.before and file.after for file in placed)
+        return placed if not tied and ((same_file and has_context) or (is_telling and not ours)) else Change()
+
+    def _extended(self, stored: Candidate, example: Example) -> list[Candidate]:
+        """A patch that applies may leave sites that its teacher did not have. Not so in the same file."""
         rules = [replace(each, at_site=False) for each in self._lesson.rules if each.reach != "named"]
         clues = replace(self._clues, lines={path: set() for path in self._clues.lines})
-        further = self._attempt(rules, clues, Edited(self._tree, stored.change))
-        return [replace(each, change=stored.change.then(each.change)) for each in further] + [stored]
+        taught = {file.before for file in example.change}
+        for further in self._attempt(rules, clues, Edited(self._tree, stored.change)):
+            if files := tuple(file for file in further.change if self._tree.read(file.path) not in taught):
+                return [replace(further, change=stored.change.then(Change(files))), stored]
+        return [stored]
+
+
+def _places(failure: Failure) -> set[tuple[str, int | None]]:
+    return {site for signal in failure.signals for site in signal.sites}
+
+
+def _has_same_files(change: Change, other: Change) -> bool:
+    return {file.before for file in change} <= {file.before for file in other}
 
 
 def _ruled(change: Change, used: Sequence[LearnedRule]) -> Candidate:

@@ -76,7 +76,7 @@ def of_finding(finding: Finding) -> str:
     """The tool is left out, since one cause may surface through several."""
     plain = _QUOTES.sub("'", f"{finding.code or ''} {gist(finding.message)}").strip()
     identity = finding.identity or wordings.common(plain)
-    if not finding.identity and not _STOCK_WORDS.sub("", finding.message):
+    if not finding.identity and is_stock(finding.message):
         identity += f" {_particulars(finding)}"
     # A script's complaint counts what it found. In an assertion, the numbers are the point.
     return _hash(
@@ -88,6 +88,11 @@ def of_failure(causes: Iterable[str], excerpt: str) -> str:
     """Parallel tests report in any order. A failure with one cause shares that cause's fingerprint."""
     distinct = sorted(set(causes))
     return distinct[0] if len(distinct) == 1 else _hash(" ".join(distinct) or _steady(excerpt))
+
+
+def is_stock(message: str) -> bool:
+    """Whether a message has only numbers and the words that any failed assertion or crash has."""
+    return not _STOCK_WORDS.sub("", message)
 
 
 def gist(message: str) -> str:

@@ -1,141 +1,223 @@
-"""The hunks of a patch that answer its failure."""
+"""Tells the fix for a failure from the rest of its commit."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
 from posixpath import basename
 
-from bot.kernel.change import Change, FileChange, lines_of
+from bot.kernel.change import Change, FileChange
 from bot.kernel.lockfiles import is_lock_file
-from bot.kernel.rewrite.learning.findings import Study
-from bot.kernel.rewrite.learning.relevance import OWN_VERSION, Reading, Relevance, read
+from bot.kernel.rewrite.clues import Clues
+from bot.kernel.rewrite.learning.findings import Finding
+from bot.kernel.rewrite.learning.hunks import Hunk, assemble, cut, in_one_place
+from bot.kernel.rewrite.learning.relevance import OWN_VERSION, Relevance, is_generic, read
 from bot.kernel.rewrite.places import PROSE
 from bot.kernel.rewrite.rules import Pin
-from bot.kernel.signals.failure import Failure
-from bot.kernel.syntax.lines import Block, differences
+from bot.kernel.signals.failure import Failure, Signal
 
-_DEFINITION = re.compile(
-    r"\b(?:def|class|func|function|fn|const|let|var|type|struct) +(?:\([^)]*\) *)?(\w+)"
-    r"|^\s*(?:\w+\.)?(\w+) *:?=",
-    re.M,
-)
+_TEST = re.compile(r"test_(\w+)\.\w+|([\w-]+?)(?:_test|_spec|\.test|\.spec|Test)\.\w+")
+_CALLED = re.compile(r"(\w+)\(|, in (\w+)|: in (\w+)")
 
 
 @dataclass(frozen=True)
-class Hunk:
-    path: str
-    block: Block
-    gone: frozenset[str]
-    come: frozenset[str]
-    words: frozenset[str]
-    """All the words of its new lines."""
-    provides: frozenset[str]
-    """The names that it defines or imports."""
-    withdraws: frozenset[str]
-    """The names that it no longer does."""
+class Isolated:
+    """The part of a change that is the fix. It is empty if that cannot be told from the rest."""
+
+    change: Change
+    hunks: frozenset[Hunk]
+    signals: tuple[Signal, ...]
+    """The signals that it is tied to. With none, it is the fix only because nothing else changed."""
+
+
+def answered(change: Change, failure: Failure) -> tuple[Signal, ...]:
+    """The signals that some part of the change is tied to."""
+    return isolate(change, failure).signals
 
 
 def attribute(change: Change, failure: Failure) -> Change:
-    """The hunks tied to a signal, and those that they need. With no firm tie, all but the housekeeping."""
-    reading = read(change, failure)
-    if max(reading.ties.values(), default=Relevance.NONE) < Relevance.LINE:
-        return without_housekeeping(change, failure)
-    hunks = [
-        hunk
-        for file in change
-        if not PROSE.search(file.path)
-        for hunk in _hunks(file, reading.studies.get(file.path))
-    ]
-    kept = {hunk for hunk in hunks if _is_tied(hunk, reading)}
-    while needed := {hunk for hunk in hunks if hunk not in kept and _is_needed(hunk, kept)}:
-        kept |= needed
-    if any(isinstance(finding.rule, Pin) for finding in reading.ties):
-        kept |= {hunk for hunk in hunks if is_lock_file(hunk.path)}
-    files = (
-        _only(file, [hunk.block for hunk in hunks if hunk in kept and hunk.path == file.path])
-        for file in change
-    )
-    return Change(tuple(filter(None, files))) or without_housekeeping(change, failure)
+    """The fix if it can be isolated, and otherwise all of the change but changelogs and the version."""
+    return isolate(change, failure).change or assemble(change, _work(change, failure)) or change
 
 
-def without_housekeeping(change: Change, failure: Failure) -> Change:
-    """Without changelogs and the project's own version, unless the failure or the patch is about them."""
+@lru_cache(maxsize=32)
+def isolate(change: Change, failure: Failure) -> Isolated:
+    """Keep the hunks with the strongest kind of tie to a signal, and the hunks that those need."""
+    ties = _Ties(change, failure, _work(change, failure))
+    for kind in (ties.direct, ties.by_function, ties.by_wording, ties.by_file):
+        if tied := {signal: found for signal in failure.signals if (found := kind(signal))}:
+            kept = ties.with_support(ties.companions(tied).union(*tied.values()))
+            break
+    else:
+        kept = ties.with_support(ties.sole_edit())
+    return Isolated(assemble(change, kept), frozenset(kept), tuple(tied))
+
+
+def _work(change: Change, failure: Failure) -> list[Hunk]:
+    """The hunks but for prose and the project's own version, unless the failure is in that file."""
     named = read(change, failure).clues.lines
-    files = []
-    for file in change:
-        new = lines_of(file.after)
-        blocks = differences(lines_of(file.before), new)
-        real = [
-            b
-            for b in blocks
-            if not (b.new_end > b.new_start and all(map(OWN_VERSION.match, new[b.new_start : b.new_end])))
-        ]
-        if file.path in named or not (PROSE.search(file.path) or real != blocks):
-            files.append(file)
-        elif not PROSE.search(file.path) and (rest := _only(file, real)):
-            files.append(rest)
-    return Change(tuple(files)) or change
+    hunks = cut(change)
+    real = [
+        hunk
+        for hunk in hunks
+        if hunk.path in named
+        or not (PROSE.search(hunk.path) or (hunk.new and all(map(OWN_VERSION.match, hunk.new))))
+    ]
+    return real or hunks
 
 
-def _hunks(file: FileChange, study: Study | None) -> Iterator[Hunk]:
-    old, new = lines_of(file.before), lines_of(file.after)
-    for block in _split(differences(old, new)):
-        texts = "".join(old[block.start : block.end]), "".join(new[block.new_start : block.new_end])
-        had, has = (frozenset(re.findall(r"\w+", text)) for text in texts)
-        defined = [{a or b for a, b in _DEFINITION.findall(text)} for text in texts]
-        if study:
-            ours, theirs = set(study.before.imports), set(study.after.imports)
-            defined[0] |= {each.local.rpartition(".")[2] for each in ours - theirs} & had
-            defined[1] |= {each.local.rpartition(".")[2] for each in theirs - ours} & has
-        stem = {basename(file.path).partition(".")[0]} if file.before is None else set()
-        yield Hunk(
-            file.path,
-            block,
-            had - has,
-            has - had,
-            has,
-            frozenset(defined[1] - defined[0] | stem),
-            frozenset(defined[0] - defined[1]),
+class _Ties:
+    """The ways in which hunks are tied to a signal, strongest first."""
+
+    def __init__(self, change: Change, failure: Failure, hunks: list[Hunk]) -> None:
+        self._files = {file.path: file for file in change}
+        self._failure, self._reading = failure, read(change, failure)
+        self._hunks = [hunk for hunk in hunks if not is_lock_file(hunk.path)] or hunks
+        self._locks = {hunk for hunk in hunks if is_lock_file(hunk.path)}
+        self._in_file: dict[str, list[Hunk]] = {}
+        for hunk in self._hunks:
+            self._in_file.setdefault(hunk.path, []).append(hunk)
+        self._called = {"".join(names) for names in _CALLED.findall(failure.evidence)}
+
+    def direct(self, signal: Signal) -> set[Hunk]:
+        """It changes what the message names, or else a line that the log names, or defines what is missing."""
+        clues = self._reading.each[signal]
+        if found := self._of_findings(signal, Relevance.ADVICE):
+            return found
+        found = {hunk for path, lines in clues.lines.items() for hunk in self._at(path, lines)}
+        return found or {hunk for hunk in self._hunks if _supplies(hunk, clues) and not is_generic(signal)}
+
+    def by_function(self, signal: Signal) -> set[Hunk]:
+        """It lies in a function that the log passes through, or that the failing statement calls."""
+        clues = self._reading.each[signal]
+        return {
+            hunk
+            for hunk in self._hunks
+            if hunk.function in self._called | clues.symbols
+            or any(line in hunk.extent for line in clues.lines.get(hunk.path, ()))
+        }
+
+    def by_wording(self, signal: Signal) -> set[Hunk]:
+        """It shares a word with the message, or pins a package that the log passes through."""
+        return self._of_findings(signal, Relevance.TRACE)
+
+    def by_file(self, signal: Signal) -> set[Hunk]:
+        """It is the one edit to a file that the log names or that the failing test is about."""
+        clues = self._reading.each[signal]
+        tested = {m[1] or m[2] for file, _ in signal.sites if (m := _TEST.fullmatch(basename(file)))}
+        found: set[Hunk] = set()
+        for path, hunks in self._in_file.items():
+            name, file = basename(path), self._files[path]
+            near = path in clues.lines or name in clues.said or name.rpartition(".")[0] in tested
+            if near and (in_one_place(hunks) or _only_rearranges(file) or is_lock_file(path)):
+                found.update(hunks)
+        return found
+
+    def sole_edit(self) -> set[Hunk]:
+        """With no tie: the whole change if it is one edit, in one place or repeated."""
+        repeated = self._holding(self._reading.ties) if not self._reading.answers else set()
+        if repeated and self.with_support(repeated) >= {*self._hunks}:
+            return repeated
+        return set(self._hunks) if self._hunks and in_one_place(self._hunks) else set()
+
+    def companions(self, tied: Collection[Signal]) -> set[Hunk]:
+        """The same edit to names that no log shows, since a test stops at its first error."""
+        if not set(tied) & set(self._reading.answers):
+            return set()
+        return self._holding(each for each, tie in self._reading.ties.items() if tie >= Relevance.ADVICE)
+
+    def with_support(self, kept: set[Hunk]) -> set[Hunk]:
+        """Add the hunks that the kept ones need, and the lock files if a version changes."""
+        kept, fresh = set(kept), kept
+        while fresh:
+            fresh = set(supporting(fresh, [hunk for hunk in self._hunks if hunk not in kept]))
+            kept |= fresh
+        pins = (
+            each
+            for study in self._reading.studies.values()
+            for each in study.findings
+            if isinstance(each.rule, Pin)
         )
+        return kept | self._locks if self._locks and kept & self._holding(pins) else kept
+
+    def _at(self, path: str, lines: Collection[int]) -> Iterator[Hunk]:
+        """The hunks that change these lines. For a line that stays, what is added beside it."""
+        for line in lines:
+            near = [hunk for hunk in self._in_file.get(path, ()) if hunk.touches(line)]
+            yield from [hunk for hunk in near if hunk.old] or near
+
+    def _of_findings(self, signal: Signal, least: Relevance) -> set[Hunk]:
+        ties = self._reading.answers.get(signal, {})
+        return self._holding(finding for finding, tie in ties.items() if tie >= least)
+
+    def _holding(self, findings: Iterable[Finding]) -> set[Hunk]:
+        old: dict[str, set[int]] = {}
+        new: dict[str, set[int]] = {}
+        for finding in findings:
+            old.setdefault(finding.path, set()).update(finding.old_lines)
+            new.setdefault(finding.path, set()).update(finding.new_lines)
+        return {
+            hunk
+            for path in old
+            for hunk in self._in_file.get(path, ())
+            if not old[path].isdisjoint(range(hunk.block.start + 1, hunk.block.end + 1))
+            or not new[path].isdisjoint(range(hunk.block.new_start + 1, hunk.block.new_end + 1))
+        }
 
 
-def _split(blocks: list[Block]) -> Iterator[Block]:
-    """Neighbouring lines that each changed may have changed for different reasons."""
-    for start, end, new_start, new_end in blocks:
-        if end - start == new_end - new_start:
-            yield from (
-                Block(start + i, start + i + 1, new_start + i, new_start + i + 1) for i in range(end - start)
-            )
-        else:
-            yield Block(start, end, new_start, new_end)
+def _supplies(hunk: Hunk, clues: Clues) -> bool:
+    """Whether it defines a name, or creates a file, that the message is about."""
+    if hunk.creates:
+        name = basename(hunk.path)
+        return name.partition(".")[0] in clues.symbols or name in clues.said
+    is_local = bool(hunk.function) and not any(n in hunk.extent for n in clues.lines.get(hunk.path, ()))
+    return not is_local and bool(hunk.provides & clues.symbols)
 
 
-def _is_tied(hunk: Hunk, reading: Reading) -> bool:
-    start, end, new_start, new_end = hunk.block
-    return any(
-        finding.path == hunk.path
-        and (
-            any(start < n <= end for n in finding.old_lines)
-            or any(new_start < n <= new_end for n in finding.new_lines)
-        )
-        for finding in reading.ties
-    )
+def _only_rearranges(file: FileChange) -> bool:
+    """Whether the file keeps all of its words, as after a formatter."""
+    before, after = (Counter(re.findall(r"\w+", text or "")) for text in (file.before, file.after))
+    return before == after
 
 
-def _is_needed(hunk: Hunk, kept: set[Hunk]) -> bool:
-    """It defines what they bring in, uses what they define, or tidies away what they stop using."""
-    return any(
-        hunk.provides & other.words
-        or hunk.gone & other.withdraws
-        or (hunk.path == other.path and (hunk.withdraws & other.gone or hunk.come & other.provides))
-        for other in kept
-    )
+def supporting(kept: Collection[Hunk], others: Iterable[Hunk]) -> Iterator[Hunk]:
+    """The hunks that define what the kept ones bring in, or that follow a name which those take away."""
+    files: dict[str, list[Hunk]] = {}
+    for hunk in kept:
+        files.setdefault(hunk.path, []).append(hunk)
+    everywhere, in_file = _Names.of(kept), {path: _Names.of(hunks) for path, hunks in files.items()}
+    for hunk in others:
+        near = in_file.get(hunk.path, _Names.of(()))
+        shared = hunk.provides if hunk.is_shared else frozenset()
+        defines = shared & everywhere.come or hunk.provides & near.come_by_extent.get(hunk.extent, set())
+        defines = defines or (not hunk.function and hunk.provides & near.come)
+        follows = hunk.gone & everywhere.withdrawn or hunk.gone & near.unimported
+        tidies = not hunk.function and hunk.withdraws & near.gone
+        adopts = hunk.gone and hunk.come & near.provided
+        if defines or follows or tidies or adopts:
+            yield hunk
 
 
-def _only(file: FileChange, blocks: list[Block]) -> FileChange | None:
-    if not blocks or file.before is None or file.after is None:
-        return file if blocks else None
-    lines, new = lines_of(file.before), lines_of(file.after)
-    for start, end, new_start, new_end in reversed(blocks):
-        lines[start:end] = new[new_start:new_end]
-    return replace(file, after="".join(lines))
+@dataclass
+class _Names:
+    """What some hunks do to names."""
+
+    come: set[str] = field(default_factory=set)
+    gone: set[str] = field(default_factory=set)
+    provided: set[str] = field(default_factory=set)
+    withdrawn: set[str] = field(default_factory=set)
+    """The definitions that other files could use, and that are gone."""
+    unimported: set[str] = field(default_factory=set)
+    come_by_extent: dict[range, set[str]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, hunks: Iterable[Hunk]) -> "_Names":
+        names = cls()
+        for hunk in hunks:
+            names.come |= hunk.come
+            names.gone |= hunk.gone
+            names.provided |= hunk.provides
+            (names.withdrawn if hunk.is_shared else names.unimported).update(hunk.withdraws)
+            names.come_by_extent.setdefault(hunk.extent, set()).update(hunk.come)
+        return names

@@ -1,27 +1,25 @@
 """Which parts of a patch answer which signals of its failure."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
-from posixpath import basename
 
-from bot.kernel.change import Change, FileChange
+from bot.kernel.change import Change
 from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.pattern import dotted, show
 from bot.kernel.rewrite.places import PROSE, is_ours
 from bot.kernel.rewrite.rules import Add, Pin, Rewrite
 from bot.kernel.signals.failure import Failure, Signal
+from bot.kernel.signals.fingerprint import is_stock
 from bot.kernel.syntax.languages import language_of
-from bot.kernel.syntax.lines import Block, bare, differences
+from bot.kernel.syntax.lines import Block, differences
 
 LARGEST_FILE = 500_000
 FEW = 3
 """A patch with no tie teaches rules only if it shows no more than this many."""
 
-_TEST = re.compile(r"test_(\w+)\.\w+|([\w-]+?)(?:_test|_spec|\.test|\.spec|Test)\.\w+")
-_FUNCTION = re.compile(r"\b(?:def|func|function|fn) +(?:\([^)]*\) *)?(\w+)")
 OWN_VERSION = re.compile(
     r"""(?i)^\W*(?:__|current_)?version(?:__)?["']? *[:=] *["']?v?\d[\w.+-]*["']?,?\s*$"""
 )
@@ -49,12 +47,14 @@ class Reading:
     studies: dict[str, Study]
     ties: dict[Finding, Relevance]
     """The findings that belong to the fix."""
-    signals: tuple[Signal, ...]
+    answers: dict[Signal, dict[Finding, Relevance]]
+    """The findings that are tied to each signal, for the signals that have some."""
+    each: dict[Signal, Clues]
 
 
-def answered(change: Change, failure: Failure) -> tuple[Signal, ...]:
-    """The signals that the patch is tied to by symbol, package or line, or failing those by file."""
-    return read(change, failure).signals
+def is_generic(signal: Signal) -> bool:
+    """Whether the message could be that of any bug, as `NullPointerException` or `assert 2 == 3` could."""
+    return is_stock(signal.message)
 
 
 @lru_cache(maxsize=8)
@@ -69,12 +69,13 @@ def read(change: Change, failure: Failure) -> Reading:
     }
     findings = [each for study in studies.values() for each in study.findings if not _is_release(each, study)]
     each_clues = {signal: Clues.of([signal], change.paths, failure.evidence) for signal in failure.signals}
-    tied = {signal: _answering(findings, own) for signal, own in each_clues.items()}
+    telling = {signal: own for signal, own in each_clues.items() if not is_generic(signal)}
+    tied = {signal: _answering(findings, own) for signal, own in telling.items()}
     signals = [signal for signal in tied if _is_meant(signal, tied, each_clues)]
     ties = {finding: tie for signal in signals for finding, tie in tied[signal].items()}
     ties |= {each: Relevance.SYMBOL for each in findings if each not in ties and _goes_with(each, ties)}
-    by_file = [signal for signal, own in each_clues.items() if own.lines or _is_near(signal, own, change)]
-    return Reading(clues, studies, ties or _whole(findings), tuple(signals or by_file))
+    ties = ties or _whole(findings if telling else [])
+    return Reading(clues, studies, ties, {signal: tied[signal] for signal in signals}, each_clues)
 
 
 def _is_readable(path: str, text: str) -> bool:
@@ -84,29 +85,6 @@ def _is_readable(path: str, text: str) -> bool:
 def _is_release(finding: Finding, study: Study) -> bool:
     lines = study.after.text.split("\n")[finding.new_lines.start - 1 : finding.new_lines.stop - 1]
     return not isinstance(finding.rule, Pin) and bool(lines) and all(map(OWN_VERSION.match, lines))
-
-
-def _is_near(signal: Signal, clues: Clues, change: Change) -> bool:
-    """Whether the patch touches a file that the message names, or what a failing test is a test of."""
-    tested = {match[1] or match[2] for file, _ in signal.sites if (match := _TEST.fullmatch(basename(file)))}
-    for file in change:
-        name = basename(file.path)
-        stem = name.rpartition(".")[0]
-        if (
-            name in clues.said
-            or stem in tested
-            or (stem in clues.symbols and None in (file.before, file.after))
-        ):
-            return True
-        if any(f"{function}(" in clues.evidence for function in _edited_functions(file)):
-            return True
-    return False
-
-
-def _edited_functions(file: FileChange) -> set[str]:
-    old = bare(file.before)
-    above = (_FUNCTION.findall("\n".join(old[: block.end])) for block in differences(old, bare(file.after)))
-    return {names[-1] for names in above if names}
 
 
 def _tie(finding: Finding, clues: Clues) -> Relevance:
@@ -124,6 +102,11 @@ def _tie(finding: Finding, clues: Clues) -> Relevance:
         )
     on_line = not clues.lines.get(finding.path, set()).isdisjoint(finding.old_lines)
     elsewhere = clues.in_dependency and not on_line and language_of(finding.path).code
+    # Punctuation is everywhere, so it counts only where the log points.
+    if not on_line and not any(
+        re.search(r"\w", word) for word in clues.anchors & (finding.about | finding.brings)
+    ):
+        clues = replace(clues, symbols=frozenset())
     if finding.about & clues.symbols:
         return Relevance.WORDING if elsewhere else Relevance.SYMBOL
     if (finding.brings | finding.about) & clues.anchors:
@@ -186,7 +169,7 @@ def _goes_with(finding: Finding, ties: dict[Finding, Relevance]) -> bool:
                 if part.kind == "root" and part not in r.pattern
             }
             return (pin.was is None and pin.name in roots) or any(
-                isinstance(o, Pin) and _are_twins(pin, o) for o in rules
+                isinstance(o, Pin) and _are_released_together(pin, o) for o in rules
             )
         case Add() as add:
             return add.label in {
@@ -210,24 +193,23 @@ def _change_in(rule: Rewrite) -> tuple[object, ...]:
     return rule.language, module, gone, come
 
 
-def _are_twins(one: Pin, other: Pin) -> bool:
-    """Such as the upload and download halves of one tool."""
-    words = [set(re.split(r"[-_]", pin.name.rpartition("/")[2])) for pin in (one, other)]
-    owners = {pin.name.rpartition("/")[0] for pin in (one, other)}
-    last = {pin.name.rpartition("-")[2] for pin in (one, other)}
-    return (
-        (one.was, one.spec) == (other.was, other.spec)
-        and len(owners) == len(last) == 1
-        and bool(words[0] & words[1])
-    )
+def _are_released_together(one: Pin, other: Pin) -> bool:
+    """Parts of one product share a publisher and a word of their names, and move between the same versions."""
+    (owner, _, name), (other_owner, _, other_name) = one.name.rpartition("/"), other.name.rpartition("/")
+    shared = set(name.split("-")) & set(other_name.split("-"))
+    return (owner, one.was, one.spec) == (other_owner, other.was, other.spec) and bool(shared)
 
 
 def _whole(findings: list[Finding]) -> dict[Finding, Relevance]:
-    """With no tie, a small patch is all fix."""
+    """With no tie, a patch is all fix if it repeats one edit, or edits a few neighbouring settings."""
     rules = {each.rule for each in findings}
     code = [each for each in findings if language_of(each.path).code and not isinstance(each.rule, Pin)]
     telling = all(
         isinstance(each.rule, Rewrite) and (dotted(each.rule.pattern) or len(code) > 1) for each in code
     )
-    small = None not in rules and len(rules) <= (1 if code else FEW) and telling
+    lines = sorted(line for each in findings for line in each.new_lines or each.old_lines)
+    together = (
+        len({each.path for each in findings}) == 1 and bool(lines) and lines[-1] - lines[0] < len(lines)
+    )
+    small = None not in rules and len(rules) <= (FEW if together and not code else 1) and telling
     return dict.fromkeys(findings if small else [], Relevance.NONE)
