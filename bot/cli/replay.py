@@ -46,6 +46,9 @@ def learn(
         say(f"Gene {gene.id} ({gene.state}) answers {gene.summary}")
         if check and all(capsule.proof == "vouched" for capsule in gene.capsules):
             say("The check passes without the fix too, so the fix rests on your word.")
+        if gene.advice:
+            say("The log does not show which of the commit's edits is the fix, so the gene is only advice")
+            say("for the model. To have it replayed, learn it with --check CMD, which tries the edits.")
 
 
 @app.command()

@@ -14,7 +14,7 @@ from bot.kernel.memory.log import json_hash
 from bot.kernel.memory.memory import Memory, label
 from bot.kernel.memory.store import Draft
 from bot.kernel.redact import redact
-from bot.kernel.rewrite import answered, attribute
+from bot.kernel.rewrite import Needed, answered, attribute
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.matcher import Matcher
 
@@ -39,6 +39,16 @@ class Fix:
     strategy: str = ""
     fixer: str | None = None
     tokens: int = 0
+    needed: Needed | None = None
+    """The part of the change that the check was found to need. The rest is not kept."""
+
+    @property
+    def kept(self) -> Change:
+        return self.needed.change if self.needed else self.change
+
+    @property
+    def minimal(self) -> bool:
+        return bool(self.needed and self.needed.minimal)
 
 
 def learn(draft: Draft, fix: Fix, matchers: Sequence[Matcher] = (), secrets: Sequence[str] = ()) -> Gene:
@@ -47,7 +57,7 @@ def learn(draft: Draft, fix: Fix, matchers: Sequence[Matcher] = (), secrets: Seq
     tied = answered(evidence.change, evidence.failure)
     causes = tied or evidence.failure.signals
     capsule_id = json_hash([fix.change.digest, evidence.log if fix.vouched else "", fix.case, fix.proof])[:12]
-    gene = _home(draft.memory, fix, {cause.fingerprint for cause in causes}, tied=bool(tied))
+    gene = _home(draft.memory, fix, {cause.fingerprint for cause in causes}, tied=bool(tied) or fix.minimal)
     if gene and any(capsule.id == capsule_id for capsule in gene.capsules):
         return gene
     capsule = Capsule(
@@ -58,12 +68,13 @@ def learn(draft: Draft, fix: Fix, matchers: Sequence[Matcher] = (), secrets: Seq
         patch=fix.change.digest,
         proof=fix.proof,
         vouched=fix.vouched,
+        minimal=fix.minimal,
         source=fix.source,
         origin=fix.origin,
         environment=str(fix.failure.environment)[:200],
         checks=tuple(plain(check, secrets, 200) for check in fix.checks[:30]),
-        files=len(fix.change.files),
-        lines=fix.change.lines,
+        files=len(fix.kept.files),
+        lines=fix.kept.lines,
         tokens=fix.tokens,
     )
     name = (
@@ -76,7 +87,7 @@ def learn(draft: Draft, fix: Fix, matchers: Sequence[Matcher] = (), secrets: Seq
             summary=plain(label(causes[0]) if causes else fix.title, secrets, 200),
             strategy=plain(fix.strategy, secrets, 1000),
             fixer=fix.fixer,
-            constraints=constraints_of(fix.change),
+            constraints=constraints_of(fix.kept),
         )
     )
     if fix.proof == "verified":
@@ -144,19 +155,24 @@ def move(draft: Draft, gene: Gene, state: State, reason: str) -> None:
         draft.record(Moved(gene=gene.id, state=state, reason=reason[:500], patches=tuple(sorted(patches))))
 
 
-def admissible(fix: Fix, matchers: Sequence[Matcher], secrets: Sequence[str]) -> Evidence:
-    """What the store would keep of a fix. Raises `NotLearned` if it may keep nothing."""
+def require_cause(fix: Fix) -> None:
+    """Raise `NotLearned` unless there is a change, and a failure that a change could answer."""
     if not fix.failure.signals and fix.proof != "unproven":
         raise NotLearned("the log shows no cause, so Evo could not recognise this failure again")
     if not fix.change:
         raise NotLearned("it changes nothing")
     if fix.failure.kind == "infra":
         raise NotLearned("the failure is one of infrastructure, which no patch answers")
-    if refusal := gate.unlearnable(fix.change, secrets):
+
+
+def admissible(fix: Fix, matchers: Sequence[Matcher], secrets: Sequence[str]) -> Evidence:
+    """What the store would keep of a fix. Raises `NotLearned` if it may keep nothing."""
+    require_cause(fix)
+    if refusal := gate.unlearnable(fix.kept, secrets):
         raise NotLearned(refusal.reason)
-    evidence = Evidence.of(fix.change, fix.failure, matchers, secrets)
+    evidence = Evidence.of(fix.kept, fix.failure, matchers, secrets)
     if not evidence.fits:
-        evidence = Evidence.of(attribute(fix.change, fix.failure), fix.failure, matchers, secrets)
+        evidence = Evidence.of(attribute(fix.kept, fix.failure), fix.failure, matchers, secrets)
     if not evidence.change or not evidence.fits:
         raise NotLearned(f"it is larger than {MAX_FILES} files or {MAX_SIZE // 10**6} MB")
     return evidence
@@ -177,7 +193,8 @@ def _home(memory: Memory, fix: Fix, fingerprints: set[str], *, tied: bool) -> Ge
 
     def same_kind(gene: Gene) -> bool:
         return (
-            gene.advice == (fix.proof == "unproven") and {c.fingerprint for c in gene.causes} == fingerprints
+            gene.unproven == (fix.proof == "unproven")
+            and {c.fingerprint for c in gene.causes} == fingerprints
         )
 
     holders = [gene for gene in memory.holding(fix.change.digest) if not gene.in_quarantine]

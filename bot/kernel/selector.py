@@ -101,7 +101,8 @@ def _barred(match: Match, asked: bool) -> str | None:
     if gene.state == "revoked" or (gene.state == "archived" and not asked):
         return f"{gene.state}: {gene.history[-1].reason}"
     if gene.advice:
-        return "nothing proves it, so it is only advice for the model"
+        fault = "nothing proves it" if gene.unproven else "its fix cannot be told from the rest of its commit"
+        return f"{fault}, so it is only advice for the model"
     if match.weight <= 0:
         return "the peer that it came from is muted"
     vouched = any(capsule.vouched or capsule.proof == "vouched" for capsule in gene.capsules)

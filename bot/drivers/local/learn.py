@@ -4,14 +4,17 @@ from dataclasses import replace
 
 from bot.drivers.local import sandbox
 from bot.drivers.local.checkout import Checkout, because, require_command
+from bot.git.worktree import WorkTree
 from bot.kernel import learning
+from bot.kernel.change import Change
 from bot.kernel.learning import Fix, NotLearned
 from bot.kernel.memory.assets import Gene, Origin
+from bot.kernel.rewrite import needed
 from bot.kernel.signals.failure import Failure
 
 
 def vouch(local: Checkout, revision: str, failure: Failure, check: str | None) -> Gene:
-    """Learn the commit. A check that turns from red to green across it verifies the fix."""
+    """Learn the commit. A check that it turns green verifies the fix, and shows which hunks are needed."""
     require_command(check)
     repository = local.tree.repository
     old, new = repository.span(revision)
@@ -24,17 +27,20 @@ def vouch(local: Checkout, revision: str, failure: Failure, check: str | None) -
         origin=Origin(commit=new),
         strategy=repository.show(new).subject,
     )
-    learning.admissible(fix, local.matchers, local.secrets)
+    learning.require_cause(fix)
     if check:
         if not (fixed := _run(local, check, new)).passed:
             raise NotLearned(f"the check fails with the fix{because(local.read(fixed.output))}")
         if not _run(local, check, old).passed:  # A check that was green anyway verifies nothing.
-            fix = replace(fix, proof="verified")
+            found = needed(fix.change, failure, lambda part: _run(local, check, old, part).passed)
+            fix = replace(fix, proof="verified", needed=found)
     return local.store.write(
         "Learn a fix", lambda draft: learning.learn(draft, fix, local.matchers, local.secrets)
     )
 
 
-def _run(local: Checkout, check: str, commit: str) -> sandbox.Ran:
+def _run(local: Checkout, check: str, commit: str, change: Change | None = None) -> sandbox.Ran:
     with local.tree.export(commit) as root:
+        if change:
+            WorkTree(root).apply(change)
         return sandbox.run(check, root / local.folder if (root / local.folder).is_dir() else root, None)

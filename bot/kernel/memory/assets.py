@@ -61,6 +61,8 @@ class Capsule(Record):
     proof: Proof
     vouched: bool = False
     """A user named this as the fix. If a check then passed too, `proof` says verified."""
+    minimal: bool = False
+    """Runs of the check showed which hunks are needed, and its evidence holds only those."""
     source: Source = "person"
     origin: Origin = Origin()
     environment: Line = ""
@@ -110,6 +112,8 @@ class Gene(Record):
     causes: tuple[Cause, ...] = ()
     tied: bool = True
     """Whether a patch touches a file, symbol or package of its failure. If not, green may have been luck."""
+    isolated: bool = True
+    """Whether the fix of some capsule can be told from the rest of its commit."""
     strategy: Text = ""
     fixer: Line | None = None
     constraints: Constraints = Constraints()
@@ -150,7 +154,11 @@ class Gene(Record):
 
     @property
     def advice(self) -> bool:
-        """Nothing proves this gene, so it is shown to the model and never replayed."""
+        """It is shown to the model and never replayed: nothing proves it, or its fix cannot be isolated."""
+        return self.unproven or not (self.isolated or self.fixer or self.copied_from)
+
+    @property
+    def unproven(self) -> bool:
         return self.learned and all(capsule.proof == "unproven" for capsule in self.capsules)
 
     @property

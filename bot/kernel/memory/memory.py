@@ -26,7 +26,7 @@ from bot.kernel.memory.evidence import Evidence, blob_path
 from bot.kernel.memory.growth import Generation, JournalEntry, ModelAttempt
 from bot.kernel.memory.log import BrokenStore, sha256
 from bot.kernel.memory.tables import Index, Table
-from bot.kernel.rewrite import Example, Lesson, answered, learn
+from bot.kernel.rewrite import Example, Lesson, isolate, learn
 from bot.kernel.signals.failure import Signal
 
 TEACHERS = 24
@@ -142,8 +142,9 @@ class Memory:
 
     def examples(self, gene: Gene) -> list[Example]:
         """The fixes that a gene replays, newest first."""
-        evidence = map(self.evidence, _teachers(gene))
-        return [Example(each.change, each.failure) for each in evidence]
+        minimal = {capsule.evidence for capsule in gene.teachers if capsule.minimal}
+        evidence = {name: self.evidence(name) for name in _teachers(gene)}
+        return [Example(each.change, each.failure, name in minimal) for name, each in evidence.items()]
 
     def lesson(self, gene: Gene) -> Lesson:
         key = " ".join(_teachers(gene))
@@ -220,13 +221,15 @@ class Memory:
 
     def _learn(self, at: datetime, event: events.Learned) -> None:
         capsule, evidence = event.capsule, self.evidence(event.capsule.evidence)
-        tied = answered(evidence.change, evidence.failure)
+        fix = isolate(evidence.change, evidence.failure)
+        tied = fix.signals
         causes = [Cause(fingerprint=s.fingerprint, label=label(s)) for s in tied or evidence.failure.signals]
         gene = self.gene(event.gene) or _founded(at, event)
         update = {
             "capsules": (*gene.capsules, capsule),
             "causes": _distinct((*gene.causes, *causes)),
-            "tied": gene.tied or bool(tied),
+            "tied": gene.tied or bool(tied) or capsule.minimal,
+            "isolated": gene.isolated or bool(fix.change) or capsule.minimal,
             "strategy": gene.strategy or event.strategy,
             "fixer": gene.fixer or event.fixer,
         }
@@ -268,6 +271,7 @@ def _founded(at: datetime, event: events.Learned) -> Gene:
         summary=event.summary,
         history=(birth,),
         tied=False,
+        isolated=False,
         constraints=event.constraints,
         copied_from=event.copied_from,
     )

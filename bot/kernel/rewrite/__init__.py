@@ -2,7 +2,7 @@
 
 from bot.kernel.rewrite.learning.attribution import answered, attribute, isolate
 from bot.kernel.rewrite.learning.pooling import learn
-from bot.kernel.rewrite.learning.trials import needed
+from bot.kernel.rewrite.learning.trials import Needed, needed
 from bot.kernel.rewrite.lesson import Example, Lesson
 from bot.kernel.rewrite.printed import printed
 from bot.kernel.rewrite.proposal import Candidate, Proposals, propose
@@ -15,6 +15,7 @@ __all__ = [
     "Candidate",
     "Example",
     "Lesson",
+    "Needed",
     "Proposals",
     "answered",
     "attribute",

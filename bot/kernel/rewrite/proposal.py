@@ -120,7 +120,9 @@ class _Proposer:
             return []
         if not (change := self._for_this_failure(found.change, example, tied=bool(fix.signals))):
             self._obstacle = "its patch fits, but it was made for a failure somewhere else"
-        return [replace(found, change=change)] if change and all(map(_still_parses, change)) else []
+        as_taught = {file.after for file in example.change}
+        is_sound = all(file.after in as_taught or _still_parses(file) for file in change)
+        return [replace(found, change=change)] if change and is_sound else []
 
     def _for_this_failure(self, placed: Change, example: Example, *, tied: bool) -> Change:
         """What a patch that fits does for this failure. The same error may have another cause here."""

@@ -69,9 +69,9 @@ SCRAPS = st.lists(
 @given(
     st.sampled_from(["app.py", "a.js", "a.go", "a.rs", "a.yml", "a.toml", "a.json"]), SCRAPS, SCRAPS, SCRAPS
 )
-def test_any_patch_at_all_is_proposed_for_the_file_that_it_was_made_for(path, shared, old, new):
+def test_any_patch_that_a_check_needs_is_proposed_for_the_file_that_it_was_made_for(path, shared, old, new):
     before, after = {path: f"{shared}{old}"}, {path: f"{shared}{new}!"}
-    example = Example(change(before, after), FAILURE)
+    example = Example(change(before, after), FAILURE, minimal=True)
     found = propose(learn([example]), [example], FAILURE, Files(before))
     assert after in [applied(before, each) for each in found.candidates]
 

@@ -42,7 +42,7 @@ def test_a_conflict_or_an_unrelated_file_is_declined(content):
 
 
 def test_a_patch_creates_and_deletes_files_but_overwrites_none():
-    example = Example(change({"old.cfg": "x\n"}, {"new.cfg": "y\n"}), read_log(WRONG))
+    example = Example(change({"old.cfg": "x\n"}, {"new.cfg": "y\n"}), read_log(WRONG), minimal=True)
     (candidate,) = proposals([example], WRONG, {"old.cfg": "x\n"}).candidates
     assert applied({"old.cfg": "x\n"}, candidate) == {"new.cfg": "y\n"}
     assert reason([example], WRONG, {"old.cfg": "x\n", "new.cfg": "mine\n"})

@@ -81,7 +81,7 @@ class _Ties:
         self._called = {"".join(names) for names in _CALLED.findall(failure.evidence)}
 
     def direct(self, signal: Signal) -> set[Hunk]:
-        """It changes what the message names, or else a line that the log names, or defines what is missing."""
+        """It changes what the message names, or else the line, or else defines what is missing."""
         clues = self._reading.each[signal]
         if found := self._of_findings(signal, Relevance.ADVICE):
             return found

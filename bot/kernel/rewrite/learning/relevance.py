@@ -194,7 +194,7 @@ def _change_in(rule: Rewrite) -> tuple[object, ...]:
 
 
 def _are_released_together(one: Pin, other: Pin) -> bool:
-    """Parts of one product share a publisher and a word of their names, and move between the same versions."""
+    """Parts of one product share a publisher and a word, and move between the same versions."""
     (owner, _, name), (other_owner, _, other_name) = one.name.rpartition("/"), other.name.rpartition("/")
     shared = set(name.split("-")) & set(other_name.split("-"))
     return (owner, one.was, one.spec) == (other_owner, other.was, other.spec) and bool(shared)
