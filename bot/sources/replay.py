@@ -26,10 +26,9 @@ def offers(problem: Problem) -> Iterator[Offer]:
 
 def ranking(problem: Problem) -> Ranking:
     """The genes that answer the problem, best first."""
-    genes = [
-        g for g in problem.memory.answering(problem.causes) if not problem.only or g.id == problem.only.id
-    ]
-    matches = (Match.of(gene, problem.causes, problem.weight(gene)) for gene in genes)
+    causes = problem.causes.union(*(signal.aliases for signal in problem.failure.signals))
+    genes = [g for g in problem.memory.answering(causes) if not problem.only or g.id == problem.only.id]
+    matches = (Match.of(gene, causes, problem.weight(gene)) for gene in genes)
     return rank(matches, problem.now, problem.seed, asked=problem.asked)
 
 
@@ -100,7 +99,9 @@ def _agrees_with_the_tool(change: Change, problem: Problem) -> bool:
 
 
 def _aims(gene: Gene, problem: Problem) -> frozenset[str]:
-    return problem.causes & {cause.fingerprint for cause in gene.causes}
+    answers = {cause.fingerprint for cause in gene.causes}
+    signals = (s for s in problem.failure.signals if answers.intersection((s.fingerprint, *s.aliases)))
+    return problem.causes & {signal.fingerprint for signal in signals}
 
 
 def _sum(shares: Sequence[Share]) -> Change:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
 
+from bot.drivers.local.packages import Installed
 from bot.git import BranchBackend, Repository, WorkTree
 from bot.kernel import config
 from bot.kernel.change import Change, decode, encode
@@ -82,6 +83,7 @@ class Checkout:
             seed=seed,
             under_review=self._pins_under_review() if on_default_branch else self._under_review(),
             on_default_branch=on_default_branch,
+            packages=Installed(self.tree.root, check or "", failure.evidence if failure else ""),
             check=check or "",
             weight=reputation.weigher(lambda: reputation.reputations(memory.genes.values(), at)),
         )

@@ -11,6 +11,7 @@ from bot.kernel.memory.assets import Gene
 from bot.kernel.memory.memory import Memory
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.merging import together
+from bot.kernel.since_green import SinceGreen
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Problem:
     under_review: Change = field(default_factory=Change)
     """What the branch has changed since it left its base. No fix may undo it."""
     on_default_branch: bool = False
+    since_green: SinceGreen | None = None
+    """What differs from the last green run of the same check, if the driver can tell."""
     packages: Tree | None = None
     """The source of the project's installed packages. The server has none."""
     check: str = ""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Kind = Literal["code", "config", "infra"]
+Part = Literal["pypi", "npm", "language", "image", "action"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,15 @@ class Report:
 
 
 @dataclass(frozen=True)
+class Versioned:
+    """Something that a job ran with, and its version."""
+
+    part: Part
+    name: str
+    version: str
+
+
+@dataclass(frozen=True)
 class Environment:
     os: str | None = None
     image: str | None = None
@@ -71,6 +81,7 @@ class Failure:
     reports: tuple[Report, ...] = ()
     tests_run: int | None = None
     """How many tests passed or failed, where the log counts them. Skipped tests are not among them."""
+    versions: tuple[Versioned, ...] = ()
     obstacle: str | None = None
     """What stands in the way of any patch, apart from infrastructure."""
 

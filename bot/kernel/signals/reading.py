@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 from bot.kernel.redact import MARK, redact
 from bot.kernel.signals import causes, counting, diffs, environment, fingerprint, paths, quoting, steps
 from bot.kernel.signals.causes import Cause
-from bot.kernel.signals.failure import Failure
+from bot.kernel.signals.failure import Failure, Versioned
 from bot.kernel.signals.log import GAP, Log, clean
 from bot.kernel.signals.obstacles import REPORTS_ON_OTHERS, obstacle
 from bot.kernel.signals.reports import reports
 from bot.kernel.signals.rule import Finding, Rank, Rule
 from bot.kernel.signals.scan import scan
+from bot.kernel.signals.versions import versions
 
 if TYPE_CHECKING:  # pydantic is slow to import, and most logs are read with no matcher
     from bot.kernel.signals.matcher import Matcher
@@ -62,6 +63,11 @@ def read_warnings(
 def count_tests(text: str | Iterable[str]) -> int | None:
     """How many tests passed or failed in a log, red or green. `None` if it does not say."""
     return counting.tests_run(clean(text))
+
+
+def read_versions(text: str | Iterable[str], *, secrets: Iterable[str] = ()) -> tuple[Versioned, ...]:
+    """The packages, languages, image and actions of a log, red or green."""
+    return versions(clean(text, tuple(secrets)))
 
 
 def read_report(
@@ -139,6 +145,7 @@ def _failure(
         printed_diff=diff if diff and redact(diff) == diff and MARK not in diff else None,
         reports=reports(chosen, findings, log, root),
         tests_run=counting.tests_run(lines),
+        versions=versions(lines),
         obstacle=blocked,
     )
 

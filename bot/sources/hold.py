@@ -1,0 +1,37 @@
+"""A stop-gap for a default branch that a release broke: hold that one package back."""
+
+from collections.abc import Iterator
+
+from bot.kernel.repair import Mutation, Offer, Problem, Skipped
+from bot.kernel.rewrite.rules.site import Unsure
+from bot.kernel.since_green.holding import hold
+
+NAME = "hold"
+
+
+def offers(problem: Problem) -> Iterator[Offer]:
+    since = problem.since_green
+    if problem.only or problem.kept or not problem.on_default_branch or not since:
+        return
+    if not (package := since.culprit) or not package.is_package:
+        yield Skipped("no single package is to blame, so none is held back")
+        return
+    if since.own_change:
+        yield Skipped(f"{package.name} is not held back, because the code has changed too")
+        return
+    try:
+        change = hold(package, problem.tree)
+    except Unsure as doubt:
+        yield Skipped(str(doubt))
+        return
+    if not change:
+        yield Skipped(f"no manifest here can hold {package.name} below {package.now}")
+        return
+    yield Mutation(
+        change,
+        NAME,
+        title=f"Stop-gap: hold {package.name} below {package.now}",
+        explanation=f"This is a stop-gap, not a fix: the code still does not work with {package.name} "
+        f"{package.now}. Once Evo knows how to mend the code, it will offer that with the hold lifted.",
+        aims=problem.causes,
+    )
