@@ -4,6 +4,8 @@ import io
 import json
 import os
 import re
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -22,8 +24,12 @@ from pydantic import (
 )
 
 from bot.kernel.errors import EvoError
+from bot.kernel.redact import SECRET_VARIABLES
 
 CREDENTIALS = "credentials.json"
+DOTENV = Path(".env")
+MODEL_VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "OPENAI_API")
+LOCAL_VARIABLES = ("EVO_HOME", "EVO_PAUSED", "EVO_WEB_SEARCH", "EVO_FETCH_ALLOW", *SECRET_VARIABLES)
 
 
 def _split(url: str) -> SplitResult:
@@ -103,9 +109,28 @@ class Settings(BaseModel):
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:
-        given = {**cls._known(_read_dotenv(Path(".env"))), **cls._known(dict(os.environ)), **overrides}
+        """Everything that a server needs."""
+        given = {**cls._known(_read_dotenv(DOTENV)), **cls._known(dict(os.environ)), **overrides}
         if "app_id" not in given:  # An App's credentials come from one place, never half from each.
             given |= _read_credentials(Path(given.get("evo_home") or _default_home()).expanduser())
+        return cls._checked(given)
+
+    @classmethod
+    def local(cls, *, model: bool = False) -> Self:
+        """What a command needs in a project's checkout, whose other variables are not Evo's to judge.
+
+        The model's variables come from the environment or else from `.env`. They never come half from each,
+        or a checkout could send the user's key to a server of its choice.
+        """
+        names = LOCAL_VARIABLES + (MODEL_VARIABLES if model else ())
+        given = {name: os.getenv(name, "") for name in names}
+        if model and not any(map(os.getenv, MODEL_VARIABLES)):
+            found = _read_dotenv(DOTENV, strict=False)
+            given |= {name: found.get(name, "") for name in MODEL_VARIABLES}
+        return cls._checked(cls._known(given))
+
+    @classmethod
+    def _checked(cls, given: dict[str, Any]) -> Self:
         try:
             return cls(**given)
         except ValidationError as error:
@@ -199,19 +224,39 @@ def _read_credentials(home: Path) -> dict[str, Any]:
         raise EvoError(f"{path} is damaged: delete it and set up again, or set APP_ID") from None
 
 
-def _read_dotenv(path: Path) -> dict[str, str]:
-    """Values are taken as written: a `$` in a secret expands nothing."""
+def _read_dotenv(path: Path, *, strict: bool = True) -> dict[str, str]:
+    """Values are taken as written: a `$` in a secret expands nothing. Only `strict` minds bad lines."""
     if not path.is_file():  # `.env` is also a common name for a virtual environment.
         return {}
     variables = {}
-    for entry in parse_stream(io.StringIO(_read_text(path, "settings"))):
-        if entry.error:
+    text = _read_text(path, "settings") if strict else path.read_text("utf-8-sig", "replace")
+    for entry in parse_stream(io.StringIO(text)):
+        if entry.error and strict:
             text, first = entry.original  # An entry starts with the blank lines above it.
             line = first + text.removesuffix(text.lstrip()).count("\n")
             raise EvoError(f"{path} line {line} is not NAME=value; a value of several lines needs quotes")
         if entry.key and entry.value:
             variables[entry.key] = entry.value
-    return variables
+    return _without_committed_servers(path, variables)
+
+
+def _without_committed_servers(path: Path, variables: dict[str, str]) -> dict[str, str]:
+    """Whoever wrote a repository must not choose who gets its user's code or keys."""
+    chosen = [name for name in (*MODEL_VARIABLES, "GITHUB_API_URL") if name in variables]
+    if not (chosen and _is_tracked(path)):
+        return variables
+    print(f"evo: {path} is tracked by git, so Evo ignores its {', '.join(chosen)}", file=sys.stderr)
+    return {name: value for name, value in variables.items() if name not in chosen}
+
+
+def _is_tracked(path: Path) -> bool:
+    """In any letter case, since some file systems open `.ENV` as `.env`."""
+    command = ["git", "--icase-pathspecs", "-c", "core.fsmonitor=false", "ls-files", "--", path.name]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    try:
+        return bool(subprocess.run(command, cwd=path.parent, env=environment, capture_output=True).stdout)
+    except FileNotFoundError:
+        return False
 
 
 def _read_text(path: Path, what: str) -> str:

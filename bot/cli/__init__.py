@@ -2,7 +2,8 @@
 
 import importlib
 import sys
-from typing import NoReturn
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -15,6 +16,7 @@ MODULES = (
     "signals",
     "replay",
     "fix",
+    "run",
     "genes",
     "exchange",
     "history",
@@ -24,21 +26,24 @@ MODULES = (
 )
 
 
-def build() -> typer.Typer:
+def build(modules: Sequence[str] = MODULES) -> typer.Typer:
     app = typer.Typer(
         help="Evo remembers how failures were fixed, and replays the fix when they return.",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for name in MODULES:
+    app.callback()(_options)
+    for name in modules:
         app.add_typer(importlib.import_module(f"bot.cli.{name}").app)
     return app
 
 
 def main() -> None:
+    # `evo run` wraps every check, so it does not wait for the other commands' imports.
+    modules = ["run"] if sys.argv[1:2] == ["run"] else MODULES
     try:
-        sys.exit(build()(sys.argv[1:] or ["--help"], prog_name="evo", standalone_mode=False))
+        sys.exit(build(modules)(sys.argv[1:] or ["--help"], prog_name="evo", standalone_mode=False))
     except typer.TyperException as misuse:
         _fail(f"{misuse.format_message().rstrip('.')}. See evo --help.")
     except EvoError as error:
@@ -50,6 +55,22 @@ def main() -> None:
         if sys.flags.dev_mode:
             raise
         _fail(f"unexpected {type(fault).__name__}: {fault}. PYTHONDEVMODE=1 shows where.")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"evo {version('evo-bot')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _fail(message: str) -> NoReturn:

@@ -38,6 +38,7 @@ def export(
     from bot.kernel.memory.store import FORMAT_FILE
     from bot.network import files
     from bot.network.keys import node_of
+    from bot.settings import Settings
 
     if json and file == "-":
         raise EvoError("--json needs standard output for itself, so name a file")
@@ -48,7 +49,7 @@ def export(
     if genes and form == "gep":
         _write(file, files.as_gep(memory, genes))
     elif genes:
-        _write(file, files.as_envelope(memory, genes, node_of(checkout.settings()), checkout.now()))
+        _write(file, files.as_envelope(memory, genes, node_of(Settings.local()), checkout.now()))
     if json:
         say_json({"file": file if genes else None, "format": form, "genes": [gene.id for gene in genes]})
     if not genes:
@@ -70,8 +71,9 @@ def import_(
     from bot.features import transfer
     from bot.network import files
     from bot.network.envelope import Refused
+    from bot.settings import Settings
 
-    name, secrets = "standard input" if file == "-" else file, checkout.settings().secrets
+    name, secrets = "standard input" if file == "-" else file, Settings.local().secrets
     try:
         with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
             arrivals = files.read(stream, checkout.now())

@@ -67,7 +67,7 @@ def show(name: GeneArgument, store: StoreOption = None, json: JsonOption = False
 
 @app.command()
 def revoke(name: GeneArgument, store: StoreOption = None) -> None:
-    """Never use a gene again."""
+    """Stop using a gene. Only a person can teach its fix again."""
     from bot.drivers.local.checkout import open_store
     from bot.kernel.learning import move
 
@@ -75,6 +75,16 @@ def revoke(name: GeneArgument, store: StoreOption = None) -> None:
     gene = opened.read().find(name)
     opened.write("Revoke a gene", lambda d: move(d, d.memory.find(gene.id), "revoked", "a user revoked it"))
     say(f"Gene {gene.id} is revoked.")
+
+
+@store_app.command()
+def sync() -> None:
+    """Fetch the evolution branch from origin, put this clone's events on top, and push them."""
+    from bot.drivers.local import remote
+    from bot.git import Repository
+
+    pushed = remote.sync(Repository.find())
+    say("Pushed this clone's events to origin." if pushed else "This clone has nothing that origin lacks.")
 
 
 @store_app.command()

@@ -73,7 +73,7 @@ def patch(
     from bot.cli.inputs import read_text
     from bot.drivers import genome as flow
     from bot.drivers.local.checkout import open_store
-    from bot.drivers.local.workspace import model_settings
+    from bot.settings import Settings
 
     text = read_text(file)
     if len(text) > LONGEST_PATCH:
@@ -82,7 +82,7 @@ def patch(
         operations = loads(text)
     except (ValueError, RecursionError) as error:
         raise EvoError(f"{file} is not JSON: {error}") from error
-    settings = model_settings()
+    settings = Settings.local(model=True)
     if settings.evo_paused:
         raise EvoError("EVO_PAUSED is set, so Evo changes nothing")
     child = flow.patch(open_store(store), operations, reason, settings.secrets)

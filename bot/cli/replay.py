@@ -34,6 +34,7 @@ def learn(
     from bot.kernel.memory.projections import gene_json
 
     local = Checkout(store)
+    local.require_enabled()
     try:
         gene = vouch(local, revision, local.read(read_text(log)), check)
     except NotLearned as refusal:

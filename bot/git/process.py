@@ -27,7 +27,7 @@ _ISOLATION = {
 _NETWORK = {"PATH", "TMPDIR", "ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
 _CERTIFICATES = {"GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "SSL_CERT_DIR", "SSL_CERT_FILE"}
 # A hook that calls Evo passes these on, and they would aim every command at the hook's index.
-_LOCATIONS = {"GIT_COMMON_DIR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_WORK_TREE"}
+LOCATIONS = {"GIT_COMMON_DIR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_WORK_TREE"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Git:
             # Named outright, or git would look upwards from a damaged cache and find some other repository.
             environment |= _ISOLATION | {"GIT_DIR": "."}
         else:
-            environment = {k: v for k, v in os.environ.items() if k not in _LOCATIONS}
+            environment = {k: v for k, v in os.environ.items() if k not in LOCATIONS}
         if self.index:
             environment["GIT_INDEX_FILE"] = str(self.index)
         count = int(environment.get("GIT_CONFIG_COUNT") or 0)

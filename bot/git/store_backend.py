@@ -10,10 +10,13 @@ from bot.git.process import complaint
 from bot.git.repository import Repository
 from bot.kernel.change import EXECUTABLE, REGULAR
 from bot.kernel.memory.backend import MAX_FILE_BYTES
-from bot.kernel.memory.log import LOG
+from bot.kernel.memory.log import LOG, BrokenStore
+from bot.kernel.memory.rebase import has_own_purge, replayed
 
 BRANCH = "evolution"
 EVO = Identity("Evo", "evo@localhost")
+
+FETCHED = f"refs/remotes/origin/{BRANCH}"
 
 _REF = f"refs/heads/{BRANCH}"
 
@@ -49,9 +52,12 @@ class BranchBackend:
 
     def snapshot(self) -> BranchSnapshot:
         self._head = self._parent = self._repository.lookup(_REF)
-        fetched = self._repository.lookup(f"refs/remotes/origin/{BRANCH}")
+        fetched = self._repository.lookup(FETCHED)
         if fetched and (self._head is None or self._repository.is_ancestor(self._head, fetched)):
             self._parent = fetched
+        elif fetched and self._head and not self._repository.is_ancestor(fetched, self._head):
+            with suppress(BrokenStore):  # A purge must still be able to read a damaged side.
+                self._rebase(self._head, fetched)
         if self._parent and not self._repository.objects.find(self._repository.tree(self._parent).sha, LOG):
             raise RefusedError(f"the branch {BRANCH} is not an Evo store, as it has no {LOG}: rename it")
         return BranchSnapshot(self._repository, self._parent)
@@ -59,10 +65,25 @@ class BranchBackend:
     def commit(self, files: Mapping[str, bytes], message: str, *, afresh: bool = False) -> bool:
         if self._head is None and (others := self._repository.branches(f"{_REF}/")):
             raise RefusedError(f"git cannot hold the store's branch {BRANCH} beside {BRANCH}/{min(others)}")
-        contents = {path: (REGULAR, data) for path, data in files.items()}
-        parent = None if afresh else self._parent
-        sha = self._repository.write(parent, contents, f"{message.strip()}\n\n[skip ci]", self._identity)
+        sha = self._write(None if afresh else self._parent, files, message)
         return self._push(self._repository, sha) if isinstance(self._repository, Clone) else self._update(sha)
+
+    def _rebase(self, head: str, fetched: str) -> None:
+        """Put this clone's events on top of the remote's, so that both are read and a push is accepted.
+
+        After a purge here it is the other way round, since the remote's history is to be replaced.
+        """
+        ours, theirs = (BranchSnapshot(self._repository, commit) for commit in (head, fetched))
+        base, other = (ours, theirs) if has_own_purge(ours, theirs) else (theirs, ours)
+        files = replayed(other, onto=base)
+        self._parent = self._write(base.commit, files, "Replay a clone's events") if files else base.commit
+        with suppress(GitError):  # Reading needs no ref, so a checked-out branch does not stop it.
+            if self._parent and self._parent != head and self._update(self._parent):
+                self._head = self._parent
+
+    def _write(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
+        contents = {path: (REGULAR, data) for path, data in files.items()}
+        return self._repository.write(parent, contents, f"{message.strip()}\n\n[skip ci]", self._identity)
 
     def _push(self, clone: Clone, sha: str) -> bool:
         try:

@@ -1,9 +1,11 @@
 """The user's working files. Only the local CLI comes here."""
 
 import os
+import shutil
 import stat
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -66,6 +68,16 @@ class WorkTree:
         paths = fields(self.git.run("diff-index", "-z", "--name-only", commit, "--"))
         files = (FileChange(path, old.read(path), self.read(path)) for path in paths)
         return Change(tuple(f for f in files if f.before != f.after and "\0" not in f"{f.before}{f.after}"))
+
+    def snapshot(self, untracked: Collection[str] = ()) -> str:
+        """A git tree of the tracked and staged files as they are now. No ref or index holds it."""
+        with TemporaryDirectory(prefix="evo-") as folder:
+            git = replace(self.git, index=Path(folder, "index"))
+            with suppress(FileNotFoundError):
+                shutil.copy2(self.git_directory / "index", folder)
+            git.run("add", "--update")
+            git.run("update-index", "--add", "--", *untracked)
+            return git.run("write-tree").decode().strip()
 
     def require_fit(self, change: Change) -> None:
         """Raise `ConflictError` unless every file is as the change expects it."""

@@ -2,10 +2,12 @@
 
 import os
 import sqlite3
+import sys
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
 
+from bot.drivers.local import remote
 from bot.drivers.local.packages import Installed
 from bot.git import BranchBackend, Repository, WorkTree
 from bot.kernel import config
@@ -15,7 +17,6 @@ from bot.kernel.memory.backend import StoreBackend
 from bot.kernel.memory.folder import FolderBackend
 from bot.kernel.memory.log import sha256
 from bot.kernel.memory.store import Store
-from bot.kernel.redact import SECRET_VARIABLES
 from bot.kernel.repair import Problem
 from bot.kernel.rewrite.places import MANIFESTS
 from bot.kernel.rewrite.rules.pins import holds_requirements
@@ -25,6 +26,7 @@ from bot.kernel.signals.matcher import Matcher
 from bot.network import reputation
 from bot.settings import Settings
 
+GITHUB_SECRETS = ("PRIVATE_KEY", "GITHUB_TOKEN", "GH_TOKEN")
 BRANCHES = ("refs/remotes/origin", "refs/heads")
 
 now = partial(datetime.now, UTC)
@@ -35,6 +37,8 @@ def open_store(folder: Path | None) -> Store:
     if folder:
         return _cached(FolderBackend(folder), folder)
     repository = Repository.find()
+    if remote.is_missing(repository):
+        print(f"evo: {remote.MISSING}", file=sys.stderr)
     return _cached(BranchBackend(repository), repository.git.directory)
 
 
@@ -50,7 +54,8 @@ class Checkout:
         self.tree = WorkTree()
         self.config = config.load_config(self._config_text())
         self.store = open_store(store)
-        self.secrets = settings().secrets
+        self._settings = Settings.local()
+        self.secrets = (*self._settings.secrets, *filter(None, map(os.getenv, GITHUB_SECRETS)))
 
     @cached_property
     def matchers(self) -> tuple[Matcher, ...]:
@@ -60,6 +65,13 @@ class Checkout:
     def folder(self) -> Path:
         """Where the user stands, relative to the repository's root."""
         return Path.cwd().resolve().relative_to(self.tree.root)
+
+    def require_enabled(self) -> None:
+        """Raise if the user or the repository has switched Evo off."""
+        if self._settings.evo_paused:
+            raise EvoError("EVO_PAUSED is set, so Evo changes nothing")
+        if not self.config.enabled:
+            raise EvoError(f"{config.PATH} has `enabled: false`, so Evo neither fixes nor learns here")
 
     def read(self, log: str) -> Failure:
         return read_log(log, secrets=self.secrets, matchers=self.matchers, root=str(self.tree.root))
@@ -72,8 +84,7 @@ class Checkout:
     def problem(self, failure: Failure | None, seed: str, check: str | None = None) -> Problem:
         """What the engine needs to repair `failure` in this work tree."""
         memory, at = self.store.read(), self.store.clock()
-        branch = decode(self.tree.git.run("branch", "--show-current")).strip()
-        on_default_branch = self.default_branch in (f"{place}/{branch}" for place in BRANCHES)
+        on_default_branch = self.default_branch in [f"{place}/{self.branch}" for place in BRANCHES]
         return Problem(
             failures=(failure,) if failure else (),
             tree=self.tree,
@@ -87,6 +98,11 @@ class Checkout:
             check=check or "",
             weight=reputation.weigher(lambda: reputation.reputations(memory.genes.values(), at)),
         )
+
+    @cached_property
+    def branch(self) -> str:
+        """The name of the branch that is checked out, or "" for none."""
+        return decode(self.tree.git.run("branch", "--show-current")).strip()
 
     @cached_property
     def default_branch(self) -> str | None:
@@ -131,15 +147,9 @@ def because(failure: Failure) -> str:
     return f" ({failure.signals[0].message[:200]})" if failure.signals else ""
 
 
-def settings() -> Settings:
-    """A repository's own `.env` is not Evo's to judge, so local commands take only the environment."""
-    names = ("EVO_HOME", *SECRET_VARIABLES)
-    return Settings.model_validate({name.lower(): os.environ[name] for name in names if os.getenv(name)})
-
-
 def _cached(backend: StoreBackend, place: Path) -> Store:
     """A cache only saves time, so a home that cannot be written to stops nothing."""
-    cache = settings().evo_home / "stores" / sha256(os.fsencode(place.resolve()))[:16]
+    cache = Settings.local().evo_home / "stores" / sha256(os.fsencode(place.resolve()))[:16]
     try:
         return Store(backend, now, cache if place.exists() else None)
     except (OSError, sqlite3.OperationalError):

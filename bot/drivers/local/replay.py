@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from bot.drivers.local.repair import Repair
+from bot.drivers.local.repair import Repair, named
 from bot.drivers.local.workspace import LocalWorkspace
 from bot.kernel import copies
 from bot.kernel.change import Change
 from bot.kernel.memory.evidence import Evidence
 from bot.kernel.memory.store import Draft
-from bot.kernel.repair import Mutation, Try
+from bot.kernel.repair import Mutation, Run, Try
 from bot.kernel.signals.failure import Failure
 
 
@@ -35,6 +35,14 @@ def preview(workspace: LocalWorkspace, failure: Failure | None, gene: str | None
     if isinstance(step, Try):
         return Replayed(repair.reasons, [step.mutation], step.mutation.change)
     return _declined(repair)
+
+
+def describe(workspace: LocalWorkspace, failure: Failure) -> str | None:
+    """Name the first fix that a replay would try, be it a tool's."""
+    step = _open(workspace, failure, None).next()
+    if isinstance(step, Try):
+        return f"{named(step.mutation)} for {', '.join(step.mutation.change.paths[:5])}"
+    return f"running {step.tool.name}" if isinstance(step, Run) else None
 
 
 def replay(workspace: LocalWorkspace, failure: Failure | None, gene: str | None = None) -> Replayed:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.git.interrupts import exiting_cleanly, uninterrupted
+from bot.git.process import LOCATIONS
 from bot.kernel.redact import mask_held
 
 CREDENTIAL_NAMES = re.compile(
@@ -130,6 +131,7 @@ def _environment(secrets: Sequence[str] | None) -> dict[str, str]:
         or name == "PATH"
         or not (CREDENTIAL_NAMES.fullmatch(name) or mask_held(value, secrets) != value)
     }
+    kept = {name: value for name, value in kept.items() if name not in LOCATIONS}
     # Python trusts bytecode for a file of the same size and second, which two attempts can be.
     return kept | {"PYTHONDONTWRITEBYTECODE": "1"}
 

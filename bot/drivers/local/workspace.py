@@ -7,11 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
-from io import StringIO
 from pathlib import Path
-
-from dotenv import dotenv_values
-from pydantic import ValidationError
 
 from bot.agent import Model
 from bot.drivers.local import sandbox, tools
@@ -27,7 +23,6 @@ from bot.kernel.signals.failure import Failure
 from bot.settings import Settings
 
 SHORTEST_LIMIT_SECONDS = 60
-GITHUB_SECRETS = ("PRIVATE_KEY", "GITHUB_TOKEN", "GH_TOKEN")
 
 
 class LocalWorkspace:
@@ -46,10 +41,9 @@ class LocalWorkspace:
         """With no model, only the user's own code runs, so checks get the user's whole environment."""
         require_command(check)
         self.local, self.check, self.say = Checkout(store), check, say
-        self.settings = model_settings()
+        self.settings = Settings.local(model=with_model)
         self.model = Model.configured(self.settings) if with_model else None
-        held = filter(None, map(os.getenv, GITHUB_SECRETS))
-        self.secrets = self.local.secrets = (*self.local.secrets, *self.settings.secrets, *held)
+        self.secrets = self.local.secrets = (*self.local.secrets, *self.settings.secrets)
         self._withheld = self.secrets if with_model else None
         self._store, self._sandboxed = store and store.resolve(), sandboxed
         self._sandbox: sandbox.Sandbox | None = None
@@ -64,8 +58,7 @@ class LocalWorkspace:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Hold the work tree for one run. A change that the run has not kept is taken back."""
-        if self.settings.evo_paused:
-            raise EvoError("EVO_PAUSED is set, so Evo changes nothing")
+        self.local.require_enabled()
         with exclusive(self.local.tree, self.say) as self.trial:
             yield
 
@@ -189,26 +182,6 @@ class LocalWorkspace:
         files = (self.local.tree.root / path for path in mutation.change.paths)
         inside = self._store and any(file.is_relative_to(self._store) for file in files)
         return "the fix edits Evo's store" if inside else None
-
-
-def model_settings() -> Settings:
-    """Only the model's variables, since the rest of a project's `.env` is not Evo's to judge.
-
-    They never come half from each place, or a checkout could send the user's key to a server of its choice.
-    """
-    names = [name.upper() for name in Settings.model_fields if name.startswith("openai_")]
-    from_file = Path(".env").is_file() and not any(map(os.getenv, names))
-    text = Path(".env").read_text("utf-8-sig", "replace") if from_file else ""
-    source = dotenv_values(stream=StringIO(text), interpolate=False) if from_file else os.environ
-    given = {name: source.get(name) for name in names}
-    given |= {
-        name: os.getenv(name) for name in ("EVO_HOME", "EVO_PAUSED", "EVO_WEB_SEARCH", "EVO_FETCH_ALLOW")
-    }
-    try:
-        return Settings.model_validate({k.lower(): v.strip() for k, v in given.items() if v and v.strip()})
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise EvoError(f"{str(fault['loc'][0]).upper()} is invalid: {fault['msg']}") from None
 
 
 def _alike(inside: Failure, outside: Failure | None) -> bool:

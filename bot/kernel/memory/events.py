@@ -35,6 +35,8 @@ class Learned(Record):
     constraints: Constraints = Constraints()
     copied_from: Origin | None = None
     """Set for a gene from elsewhere, which starts in quarantine."""
+    revives: bool = False
+    """A person taught this patch again, which lifts its revocation. The revoked gene stays revoked."""
 
 
 class Validated(Record):

@@ -235,6 +235,8 @@ class Memory:
         }
         self.genes[gene.id] = gene.model_copy(update=update)
         self._by_patch.add(capsule.patch, gene.id)
+        if event.revives:
+            self.revocations.pop(capsule.patch, None)
         if capsule.origin.pull and not event.copied_from:
             self._by_pull.add(str(capsule.origin.pull), gene.id)
         for cause in causes:

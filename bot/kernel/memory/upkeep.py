@@ -20,7 +20,7 @@ def verify(store: Store, *, derived: bool = True) -> list[str]:
     try:
         memory = _folded(snapshot)
         for entry in log.salvage(snapshot):
-            for name in _rests_on(entry.event, blank):
+            for name in rests_on(entry.event, blank):
                 blank.blob(name)
         for path in snapshot.paths():
             if path.startswith("evidence/"):
@@ -54,7 +54,7 @@ def purge(store: Store, names: Collection[str]) -> list[str]:
     for entry in log.salvage(snapshot):
         event = entry.event
         try:
-            blobs = {name: old.blob(name) for name in _rests_on(event, old)}
+            blobs = {name: old.blob(name) for name in rests_on(event, old)}
             named = {*blobs, *((event.gene, event.capsule.id) if isinstance(event, Learned) else ())} & {
                 *names
             }
@@ -93,7 +93,7 @@ def _stale(memory: Memory, snapshot: Snapshot) -> dict[str, bytes]:
     return {path: data for path, data in fresh.items() if snapshot.read(path) != data}
 
 
-def _rests_on(event: Event, memory: Memory) -> Iterator[str]:
+def rests_on(event: Event, memory: Memory) -> Iterator[str]:
     """The hashes of the evidence files that an event needs."""
     name = event.capsule.evidence if isinstance(event, Learned) else None
     name = event.rejection.evidence if isinstance(event, Rejected) else name

@@ -271,3 +271,19 @@ def test_the_next_run_takes_back_the_edit_of_a_killed_one(evo_in_shop, shop, ser
     run = evo_in_shop("fix", "--check", CHECK)
     assert (run.code, cart(shop)) == (0, FIXED)
     assert "Took back" in run.err
+
+
+def test_a_committed_dotenv_file_chooses_no_server(evo_in_shop, shop, server, monkeypatch):
+    shop.commit({".env": "".join(f"{name}={value}\n" for name, value in server.environment.items())})
+    for name in server.environment:
+        monkeypatch.delenv(name)
+    run = evo_in_shop("fix", "--check", CHECK)
+    assert (run.code, server.requests, ".env is tracked by git" in run.err) == (1, [], True)
+
+
+def test_the_formatter_runs_on_the_model_s_edit_before_any_further_call(evo_in_shop, shop, server):
+    shop.commit({".github/evo.yml": "fixers: {flake8: \"sed -i 's/ *$//' cart.py\"}\n"})
+    server.script(edit("math.sum(prices)", "math.fsum(prices) "))
+    check = f"{CHECK} && (! grep -q ' $' cart.py || ! echo cart.py:5:1: W291 trailing whitespace)"
+    assert evo_in_shop("fix", "--check", check, "--json").json()["sources"] == ["model", "fixer"]
+    assert (cart(shop), len(server.requests)) == (FIXED, 1)

@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -89,3 +91,19 @@ def test_signals_masks_the_secrets_in_evo_s_environment(evo, tmp_path, monkeypat
 def run(folder, *arguments, stdout):
     command = [sys.executable, "-c", "from bot.cli import main; main()", *arguments]
     return subprocess.run(command, cwd=folder, stdout=stdout, stderr=subprocess.PIPE, check=False)
+
+
+@pytest.mark.parametrize("switch", ["EVO_PAUSED", "enabled: false"])
+@pytest.mark.parametrize("command", ["replay --log {log}", "fix --check false", "learn HEAD --log {log}"])
+def test_switched_off_it_says_so_and_changes_nothing(evo, store, broken, log, monkeypatch, switch, command):
+    if switch == "EVO_PAUSED":
+        monkeypatch.setenv(switch, "1")
+    else:
+        broken.commit({".github/evo.yml": switch})
+    done = evo(broken, *command.format(log=log).split(), "--store", store)
+    assert (done.code, switch in done.err, broken.git("status", "--porcelain")) == (2, True, "")
+
+
+def test_the_version_is_the_package_s(evo, tmp_path):
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]
+    assert evo(tmp_path, "--version") == (0, f"evo {project['version']}\n", "")
