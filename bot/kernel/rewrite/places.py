@@ -10,6 +10,7 @@ from bot.kernel.signals.failure import Signal
 
 MANIFESTS = {"pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml", "Gemfile"}
 _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|node_modules|third[_-]party|site-packages|\.venv)/|\.min\.js$")
+_SUPPORT = re.compile(r"(^|/)(tests?|docs?|ci|scripts|\.\w+)(/|$)")
 PROSE = re.compile(
     r"(?i)\.(md|rst|adoc)$|(^|/)(change(s|log)|history|news|authors|readme|licen[sc]e)(\.txt)?$"
 )
@@ -62,10 +63,14 @@ class Surveyed:
 
 
 class Packages:
-    """The packages of a monorepo: the folders that hold a manifest."""
+    """The packages of a monorepo: the folders that hold a manifest, or code beside its requirements."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
+    def __init__(self, paths: Collection[str]) -> None:
         self._roots = {""} | {dirname(path) for path in paths if basename(path) in MANIFESTS}
+        listing = {dirname(path) for path in paths if path.endswith("/requirements.txt")}
+        code = {dirname(path) for path in paths if path.endswith(".py")} if listing else set()
+        code |= set(map(dirname, code))
+        self._roots |= {folder for folder in listing & code if not _SUPPORT.search(folder)}
 
     def of(self, path: str) -> str:
         folder = dirname(path)

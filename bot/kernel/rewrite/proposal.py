@@ -1,7 +1,9 @@
 """The ranked candidates that one gene offers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from posixpath import basename
 from typing import Literal
 
 from bot.kernel.change import Change, Edited, FileChange, Tree
@@ -9,8 +11,10 @@ from bot.kernel.rewrite.clues import Clues
 from bot.kernel.rewrite.learning.attribution import isolate
 from bot.kernel.rewrite.learning.relevance import is_generic
 from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson
-from bot.kernel.rewrite.places import Surveyed
+from bot.kernel.rewrite.places import MANIFESTS, Packages, Surveyed
 from bot.kernel.rewrite.replay import Replay
+from bot.kernel.rewrite.rules import Pin
+from bot.kernel.rewrite.rules.manifests import holds_requirements, marker_values
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.rewrite.stored import exactly, homes, merged
 from bot.kernel.signals.failure import Failure
@@ -42,7 +46,7 @@ def propose(lesson: Lesson, examples: Sequence[Example], failure: Failure, tree:
 
 class _Proposer:
     def __init__(self, lesson: Lesson, failure: Failure, tree: Tree) -> None:
-        self._lesson, self._failure, self._tree = lesson, failure, tree
+        self._lesson, self._failure, self._tree = _situated(lesson, failure), failure, tree
         self._clues = Clues.of(failure.signals, tree.paths())
         self._doubt = self._obstacle = ""
 
@@ -86,7 +90,7 @@ class _Proposer:
         for _ in range(MOST_CANDIDATES):
             replay = Replay(rules, self._clues, self._tree)
             try:
-                change = replay.run()
+                change = self._run(replay)
             except Unsure as doubt:
                 self._doubt = self._doubt or str(doubt)
                 beaten = {taught.rule for taught in rules if taught.private or taught.needs}
@@ -101,10 +105,26 @@ class _Proposer:
         if found:
             yield from self._attempt(bold, self._clues, self._tree)
 
+    def _run(self, replay: Replay) -> Change:
+        """When the log names no file, a version changes only in the package whose folder it mentions."""
+        change = replay.run()
+        if self._clues.lines or not any(isinstance(taught.rule, Pin) for taught in replay.used):
+            return change
+        packages = Packages(self._tree.paths())
+        if len(folders := set(map(packages.of, change.paths))) < 2:
+            return change
+        log = f"{self._failure.excerpt}\n{self._failure.evidence}"
+        failed = {
+            each for each in folders if each and re.search(rf"(?<![\w.-]){re.escape(each)}(?![\w-])", log)
+        }
+        if not (failed := failed or folders & {""}):
+            raise Unsure("several packages have this dependency, and the log does not say which one failed")
+        return Change(tuple(file for file in change if packages.of(file.path) in failed))
+
     def _attempt(self, rules: Sequence[LearnedRule], clues: Clues, tree: Tree) -> list[Candidate]:
         replay = Replay(rules, clues, tree)
         try:
-            return [_ruled(change, replay.used)] if (change := replay.run()) else []
+            return [_ruled(change, replay.used)] if (change := self._run(replay)) else []
         except Unsure:
             return []
 
@@ -131,12 +151,20 @@ class _Proposer:
             return placed
         if all(file.before is None for file in placed) and any(language_of(p).code for p in placed.paths):
             return Change()  # New files fit any project, so fitting says nothing.
+        if any(map(self._is_anothers_manifest, placed.paths)):
+            return Change()
         if (fix := isolate(placed, self._failure)).signals:
             return placed if example.minimal else fix.change
         same_file = {file for file, _ in ours} & {file for file, _ in theirs}
         is_telling = not all(map(is_generic, self._failure.signals))
         has_context = any(file.before and file.after for file in placed)
         return placed if not tied and ((same_file and has_context) or (is_telling and not ours)) else Change()
+
+    def _is_anothers_manifest(self, path: str) -> bool:
+        if not self._clues.lines or not (basename(path) in MANIFESTS or holds_requirements(path)):
+            return False
+        packages = Packages(self._tree.paths())
+        return packages.of(path) not in {"", *map(packages.of, self._clues.lines)}
 
     def _extended(self, stored: Candidate, example: Example) -> list[Candidate]:
         """A patch that applies may leave sites that its teacher did not have. Not so in the same file."""
@@ -147,6 +175,18 @@ class _Proposer:
             if files := tuple(file for file in further.change if self._tree.read(file.path) not in taught):
                 return [replace(further, change=stored.change.then(Change(files))), stored]
         return [stored]
+
+
+def _situated(lesson: Lesson, failure: Failure) -> Lesson:
+    """The lesson, with its pins told which Python and platform failed."""
+    values = tuple(marker_values(failure).items())
+    rules = (
+        replace(taught, rule=replace(taught.rule, environment=values))
+        if isinstance(taught.rule, Pin)
+        else taught
+        for taught in lesson.rules
+    )
+    return replace(lesson, rules=tuple(rules))
 
 
 def _places(failure: Failure) -> set[tuple[str, int | None]]:

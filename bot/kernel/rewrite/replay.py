@@ -10,7 +10,7 @@ from bot.kernel.rewrite.editor import Edited, Editor
 from bot.kernel.rewrite.lesson import LearnedRule
 from bot.kernel.rewrite.places import MANIFESTS, PROSE, Packages, is_ours
 from bot.kernel.rewrite.rules import Add, Pin, Provide, Prune, Rewrite, Rule
-from bot.kernel.rewrite.rules.pins import REQUIREMENTS, holds_requirements
+from bot.kernel.rewrite.rules.manifests import REQUIREMENTS, holds_requirements
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.rewrite.source import Source
 from bot.kernel.syntax.imports import Import
@@ -92,7 +92,10 @@ class Replay:
                     raise Unsure(f"the rules do not settle on {path}")
             except Unsure:
                 # Elsewhere in the package, a file that is left alone is no worse than it was.
-                if path in self._clues.lines or not self._clues.lines:
+                # A version that is raised in only one of its files is a conflict, though.
+                is_manifest = holds_requirements(path) or not language_of(path).code
+                is_pinned = is_manifest and any(isinstance(taught.rule, Pin) for taught in rules)
+                if path in self._clues.lines or not self._clues.lines or is_pinned:
                     raise
                 continue
             if edit.text != text:

@@ -14,7 +14,7 @@ from bot.kernel.rewrite.pattern import Part, Pattern
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Prune, Rewrite, Rule
 from bot.kernel.rewrite.rules.entries import name_of
 from bot.kernel.rewrite.rules.outline import ITEM, Outline
-from bot.kernel.rewrite.rules.pins import REQUIREMENTS, stated
+from bot.kernel.rewrite.rules.pins import changed_pins
 from bot.kernel.rewrite.rules.rewrite import Zone
 from bot.kernel.rewrite.source import Source
 from bot.kernel.syntax.imports import Import, Path
@@ -124,22 +124,9 @@ class Study:
         return Rewrite(self.before.language.name, _spelled(old, dot), _spelled(new, dot), imports=imports)
 
     def _pins(self) -> Iterator[Finding]:
-        old, new = stated(self.path, self.before), stated(self.path, self.after)
-        counts = [Counter(pin[:3] for pin in side) for side in (old, new)]
-        lost = [pin for pin in old if counts[0][pin[:3]] > counts[1][pin[:3]]]
-        for pin in new:
-            if counts[1][pin[:3]] <= counts[0][pin[:3]]:
-                continue
-            alike = [each for each in lost if each[:2] == pin[:2]]
-            was = min(alike, key=lambda each: abs(each.line - pin.line), default=None)
-            blamed = bool(was and {was.spec, was.spec.lstrip("=^~v")} & self._clues.symbols)
-            named = pin.name.rpartition("/")[2] in {word.lower() for word in self._clues.symbols}
-            # A version that the failure names without its key is the same under any key.
-            a_value = blamed and not named and "/" not in pin.name
-            if (was or pin.language == REQUIREMENTS) and not a_value:
-                rule = Pin(pin.language, pin.name, pin.spec, was.spec if was else None, blamed, self.path)
-                lines = range(was.line, was.line + 1) if was else range(0)
-                yield Finding(self.path, rule, lines, range(pin.line, pin.line + 1), frozenset())
+        for rule, was, pin in changed_pins(self.path, self.before, self.after, self._clues.symbols):
+            lines = range(was.line, was.line + 1) if was else range(0)
+            yield Finding(self.path, rule, lines, range(pin.line, pin.line + 1), frozenset())
 
     def _drops(self) -> Iterator[Finding]:
         source, outline = self.before, Outline(self.before)

@@ -89,7 +89,7 @@ def _is_release(finding: Finding, study: Study) -> bool:
 
 def _tie(finding: Finding, clues: Clues) -> Relevance:
     if isinstance(rule := finding.rule, Pin):
-        name = re.escape(rule.name.rpartition("/")[2]).replace(r"\-", "[-_]")
+        name = re.escape(rule.name.rpartition("/")[2]).replace(r"\-", "[-_.]")
         mention = re.compile(rf"(?i)(?<![\w-]){name}(?![\w-])")
         if any(map(mention.search, clues.symbols)):
             return Relevance.SYMBOL if rule.blamed or clues.in_dependency else Relevance.ADVICE
