@@ -7,6 +7,7 @@ from pathlib import PurePath
 from bot.kernel import gate, lifecycle
 from bot.kernel.change import Change
 from bot.kernel.errors import EvoError
+from bot.kernel.lockfiles import is_lock_file
 from bot.kernel.memory.assets import Capsule, Constraints, Gene, Origin, Outcome, Proof, Source, State
 from bot.kernel.memory.events import Learned, Moved, Validated
 from bot.kernel.memory.evidence import MAX_FILES, MAX_SIZE, Evidence
@@ -17,6 +18,9 @@ from bot.kernel.redact import redact
 from bot.kernel.rewrite import Needed, answered, attribute
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.matcher import Matcher
+
+LONGEST_LOCK_DIFF = 2000
+"""In lines."""
 
 
 class NotLearned(EvoError):
@@ -168,14 +172,21 @@ def require_cause(fix: Fix) -> None:
 def admissible(fix: Fix, matchers: Sequence[Matcher], secrets: Sequence[str]) -> Evidence:
     """What the store would keep of a fix. Raises `NotLearned` if it may keep nothing."""
     require_cause(fix)
-    if refusal := gate.unlearnable(fix.kept, secrets):
+    change = _without_long_locks(fix.kept)
+    if refusal := gate.unlearnable(change, secrets):
         raise NotLearned(refusal.reason)
-    evidence = Evidence.of(fix.kept, fix.failure, matchers, secrets)
+    evidence = Evidence.of(change, fix.failure, matchers, secrets)
     if not evidence.fits:
-        evidence = Evidence.of(attribute(fix.kept, fix.failure), fix.failure, matchers, secrets)
+        evidence = Evidence.of(attribute(change, fix.failure), fix.failure, matchers, secrets)
     if not evidence.change or not evidence.fits:
         raise NotLearned(f"it is larger than {MAX_FILES} files or {MAX_SIZE // 10**6} MB")
     return evidence
+
+
+def _without_long_locks(change: Change) -> Change:
+    """A long edit to a lock file fits no other tree, and the package manager can write it again."""
+    kept = (f for f in change if not is_lock_file(f.path) or len(f.hunks) <= LONGEST_LOCK_DIFF)
+    return Change(tuple(kept)) or change
 
 
 def unused(memory: Memory, name: str) -> str:

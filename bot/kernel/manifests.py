@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.kernel.change import Tree
 from bot.kernel.rewrite.places import is_ours
-from bot.kernel.rewrite.rules.manifests import REQUIREMENTS, holds_requirements
+from bot.kernel.rewrite.rules.dependencies import REQUIREMENTS, holds_requirements
 from bot.kernel.rewrite.rules.pins import Pin
 from bot.kernel.rewrite.source import Source
 from bot.kernel.syntax.languages import language_of

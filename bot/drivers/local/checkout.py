@@ -19,7 +19,7 @@ from bot.kernel.memory.log import sha256
 from bot.kernel.memory.store import Store
 from bot.kernel.repair import Problem
 from bot.kernel.rewrite.places import MANIFESTS
-from bot.kernel.rewrite.rules.manifests import holds_requirements
+from bot.kernel.rewrite.rules.dependencies import holds_requirements
 from bot.kernel.signals import read_log
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.matcher import Matcher

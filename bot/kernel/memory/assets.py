@@ -97,6 +97,16 @@ class Cause(Record):
     label: str
 
 
+class Analysis(Record):
+    """What a capsule's evidence shows. The log keeps it, so that opening a store parses no source file."""
+
+    version: str
+    """Names the code that made it. One from other code is made again from the evidence."""
+    causes: tuple[Cause, ...] = ()
+    tied: bool = False
+    isolated: bool = False
+
+
 class Transition(Record):
     state: State
     reason: Line

@@ -6,6 +6,7 @@ from pydantic import AwareDatetime, Field, NonNegativeInt
 
 from bot.kernel.genome import Genome
 from bot.kernel.memory.assets import (
+    Analysis,
     Capsule,
     CaseRecord,
     Constraints,
@@ -35,6 +36,7 @@ class Learned(Record):
     constraints: Constraints = Constraints()
     copied_from: Origin | None = None
     """Set for a gene from elsewhere, which starts in quarantine."""
+    analysis: Analysis | None = None
     revives: bool = False
     """A person taught this patch again, which lifts its revocation. The revoked gene stays revoked."""
 

@@ -6,12 +6,14 @@ from datetime import UTC, datetime
 
 from pydantic import RootModel
 
+from bot.kernel import rewrite, signals
 from bot.kernel.errors import EvoError
 from bot.kernel.genome import Genome
 from bot.kernel.memory import events
 from bot.kernel.memory.assets import (
     BUILT_IN,
     WRITTEN,
+    Analysis,
     CaseRecord,
     Cause,
     Flake,
@@ -29,6 +31,7 @@ from bot.kernel.memory.tables import Index, Table
 from bot.kernel.rewrite import Example, Lesson, isolate, learn
 from bot.kernel.signals.failure import Signal
 
+ANALYSIS = f"{signals.VERSION}.{rewrite.VERSION}"
 TEACHERS = 24
 """A gene's rules come from this many of its newest capsules."""
 
@@ -36,7 +39,7 @@ TEACHERS = 24
 def label(signal: Signal) -> str:
     """A signal in one line."""
     code = "" if not signal.code or signal.code in signal.message else f"{signal.code}: "
-    return " ".join(f"{code}{signal.message}".split())[:200]
+    return " ".join(f"{code}{signal.message}".encode(errors="replace").decode().split())[:200]
 
 
 class Memory:
@@ -140,6 +143,18 @@ class Memory:
     def evidence(self, name: str) -> Evidence:
         return Evidence.load(name, self.blob)
 
+    def analysis(self, event: events.Learned) -> Analysis:
+        if event.analysis and event.analysis.version == ANALYSIS:
+            return event.analysis
+        evidence = self.evidence(event.capsule.evidence)
+        fix = isolate(evidence.change, evidence.failure)
+        causes = (
+            Cause(fingerprint=s.fingerprint, label=label(s)) for s in fix.signals or evidence.failure.signals
+        )
+        return Analysis(
+            version=ANALYSIS, causes=tuple(causes), tied=bool(fix.signals), isolated=bool(fix.change)
+        )
+
     def examples(self, gene: Gene) -> list[Example]:
         """The fixes that a gene replays, newest first."""
         minimal = {capsule.evidence for capsule in gene.teachers if capsule.minimal}
@@ -220,16 +235,13 @@ class Memory:
         return list({gene.id: gene for name in names if (gene := self.gene(name))}.values())
 
     def _learn(self, at: datetime, event: events.Learned) -> None:
-        capsule, evidence = event.capsule, self.evidence(event.capsule.evidence)
-        fix = isolate(evidence.change, evidence.failure)
-        tied = fix.signals
-        causes = [Cause(fingerprint=s.fingerprint, label=label(s)) for s in tied or evidence.failure.signals]
+        capsule, found = event.capsule, self.analysis(event)
         gene = self.gene(event.gene) or _founded(at, event)
         update = {
             "capsules": (*gene.capsules, capsule),
-            "causes": _distinct((*gene.causes, *causes)),
-            "tied": gene.tied or bool(tied) or capsule.minimal,
-            "isolated": gene.isolated or bool(fix.change) or capsule.minimal,
+            "causes": _distinct((*gene.causes, *found.causes)),
+            "tied": gene.tied or found.tied or capsule.minimal,
+            "isolated": gene.isolated or found.isolated or capsule.minimal,
             "strategy": gene.strategy or event.strategy,
             "fixer": gene.fixer or event.fixer,
         }
@@ -239,7 +251,7 @@ class Memory:
             self.revocations.pop(capsule.patch, None)
         if capsule.origin.pull and not event.copied_from:
             self._by_pull.add(str(capsule.origin.pull), gene.id)
-        for cause in causes:
+        for cause in found.causes:
             self._by_fingerprint.add(cause.fingerprint, gene.id)
 
     def _join(self, event: events.Joined) -> None:

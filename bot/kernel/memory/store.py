@@ -8,18 +8,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from bot.kernel import rewrite, signals
 from bot.kernel.errors import EvoError
 from bot.kernel.memory import log, projections
 from bot.kernel.memory.backend import Snapshot, StoreBackend
-from bot.kernel.memory.events import Event, Purged
+from bot.kernel.memory.events import Event, Learned, Purged
 from bot.kernel.memory.evidence import Evidence, blob_path
 from bot.kernel.memory.log import BrokenStore, Position
-from bot.kernel.memory.memory import Memory
+from bot.kernel.memory.memory import ANALYSIS, Memory
 from bot.kernel.memory.tables import Table, connect
 
 FORMAT, FORMAT_FILE = 2, "store.json"
-DERIVATION = f"{FORMAT}.{signals.VERSION}.{rewrite.VERSION}"
+DERIVATION = f"{FORMAT}.{ANALYSIS}"
 """Names the code that draws conclusions from evidence. Caches and projections of another are stale."""
 ATTEMPTS = 100
 
@@ -34,9 +33,14 @@ class Draft:
         self.events: list[tuple[datetime, Event]] = []
 
     def record(self, *events: Event) -> None:
-        for event in events:
+        for event in map(self._analysed, events):
             self.memory.apply(self.now, event)
             self.events.append((self.now, event))
+
+    def _analysed(self, event: Event) -> Event:
+        if not isinstance(event, Learned):
+            return event
+        return event.model_copy(update={"analysis": self.memory.analysis(event)})
 
     def keep(self, evidence: Evidence) -> str:
         name, blobs = evidence.blobs()

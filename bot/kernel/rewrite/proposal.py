@@ -14,7 +14,7 @@ from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson
 from bot.kernel.rewrite.places import MANIFESTS, Packages, Surveyed
 from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules import Pin
-from bot.kernel.rewrite.rules.manifests import holds_requirements, marker_values
+from bot.kernel.rewrite.rules.dependencies import holds_requirements, marker_values
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.rewrite.stored import exactly, homes, merged
 from bot.kernel.signals.failure import Failure

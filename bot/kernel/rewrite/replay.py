@@ -10,7 +10,7 @@ from bot.kernel.rewrite.editor import Edited, Editor
 from bot.kernel.rewrite.lesson import LearnedRule
 from bot.kernel.rewrite.places import MANIFESTS, PROSE, Packages, is_ours
 from bot.kernel.rewrite.rules import Add, Pin, Provide, Prune, Rewrite, Rule
-from bot.kernel.rewrite.rules.manifests import REQUIREMENTS, holds_requirements
+from bot.kernel.rewrite.rules.dependencies import REQUIREMENTS, holds_requirements
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.rewrite.source import Source
 from bot.kernel.syntax.imports import Import

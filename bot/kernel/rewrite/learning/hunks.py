@@ -10,7 +10,7 @@ from posixpath import basename
 
 from bot.kernel.change import Change, FileChange, lines_of
 from bot.kernel.rewrite.places import is_ours
-from bot.kernel.rewrite.rules.manifests import holds_requirements
+from bot.kernel.rewrite.rules.dependencies import holds_requirements
 from bot.kernel.syntax.lines import Block, differences, indent_of
 
 _NOT_A_NAME = r"(?!(?:if|elif|else|for|while|switch|catch|try|with|return|new|throw|await|assert|yield)\b)"

@@ -8,7 +8,7 @@ from posixpath import basename
 from typing import Literal
 
 from bot.kernel.rewrite.rules import versions
-from bot.kernel.rewrite.rules.manifests import LIST, PACKAGING, REQUIREMENTS, Stated, holds, stated
+from bot.kernel.rewrite.rules.dependencies import LIST, PACKAGING, REQUIREMENTS, Stated, holds, stated
 from bot.kernel.rewrite.rules.site import Site, Unsure
 from bot.kernel.rewrite.source import Source
 from bot.kernel.syntax.languages import language_of
