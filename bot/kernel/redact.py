@@ -6,16 +6,24 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote
 
+from bot.kernel.credentials import Kind, credentials
+
 SECRET_VARIABLES = ("OPENAI_API_KEY", "WEBHOOK_SECRET", "EVO_ADMIN_TOKEN", "EVO_NODE_KEY")
 """Evo's own secrets, as a local command finds them in its environment."""
 MARK = "[redacted]"
 SHORTEST = 6
 """A held secret shorter than this would match ordinary words."""
 
+_SOURCE_FILE = re.compile(
+    r"\.(?:pyi?|[cm]?[jt]sx?|vue|go|rs|java|kts?|scala|cs|php|swift|[ch](?:pp)?|cc|rb)$"
+)
 _TOKEN = re.compile(
     r"""gh[pour]_[A-Za-z0-9]{20,} | ghs_[\w.-]{20,} | github_pat_\w{20,}
     | gl(?:pat|cbt|dt|rt|ptt)-[\w.-]{20,} | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{35}
     | xox[abeprs]-[\w-]{10,} | hooks\.slack\.com/services/[\w/]{20,} | pypi-AgE[\w-]{20,}
+    | discord(?:app)?\.com/api/webhooks/[\w/-]{20,} | webhook\.office\.com/[\w/@-]{20,}
+    | hooks\.(?:slack|zapier)\.com/(?:workflows|triggers|hooks)/[\w/]{12,} | (?<=/bot)\d{6,12}:[\w-]{30,}
+    | whsec_[A-Za-z0-9]{24,} | shp(?:at|ss|ca)_[a-f0-9]{32} | do[por]_v1_[a-f0-9]{64} | hvs\.[\w-]{24,}
     | npm_[A-Za-z0-9]{36,} | dckr_pat_[\w-]{20,} | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}
     | \b(?: sk-(?:proj|ant|svcacct|admin|or)-[\w-]{20,} | sk-[A-Za-z0-9]{20,} | hf_[A-Za-z0-9]{30,}
           | ya29\.[\w-]{20,} | SG\.[\w-]{16,}\.[\w-]{16,} )
@@ -32,35 +40,34 @@ _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}")
 _URL_USER = re.compile(
     r"(?<=://)(?:[^\s/:@]{0,200}:(?!\d{1,5}/)(?P<password>(?:(?!://)[^\s\"']){1,2000})|[\w-]{20,200})(?=@(?!sha256:))"
 )
-_NAME = (
-    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|_auth|_pass|_pwd"
-    r"|(?:api|access|private|secret|account|signing|node)[_-]?key|(?-i:_KEY))(?:_(?:base|value))?"
-)
-_ASSIGNED = re.compile(
-    rf"""(?P<name>(?i:{_NAME}))(?P<sign>["']?[ \t]{{0,8}}(?:=>|[:=])[ \t]{{0,8}}(?P<quote>["']?))
-    (?P<value>(?<=")[^"\n]{{4,}}(?=") | (?<=')[^'\n]{{4,}}(?=') | [^\s"'`,;=:][^\s"'`,;]{{3,}})""",
-    re.VERBOSE,
-)
+_DSN_USER = re.compile(r"(?<![^\s\"'=(])[\w.-]{1,99}+:(?P<password>\S{1,200}?)(?=@(?:tcp|unix)\()")
 _PRESENTED = re.compile(
-    r"""(?i)(authorization["']?[:=]\ ?["']?(?:bearer|basic|token)\ | \bbearer\ (?=[\w.~+/=-]{16})
+    r"""(?i)(authorization["']?[:=,]\ ?["']?(?:bearer|basic|token)\ | \bbearer\ (?=[\w.~+/=-]{16})
     | [?&](?:sig|signature|x-amz-signature|x-goog-signature|key|(?:access_)?token)=
-    | --(?:password|token|api-key)[ =](?=[a-z_-]{0,40}\d) | \bcurl\ [^\n]{0,200}?(?:-u|--user)\ [\w.@-]{1,99}:
-    )[^\s"'&$<{\[*][^\s"'&]{3,}""",
+    | \bcurl\b[^\n]{0,200}?(?:-u|--user)["',\ ]{1,4}[\w.@-]{1,99}:
+    | \b(?:mysql\w*|mariadb)\b[^\n]{0,200}?[ "'](?-i:-p) | \bredis-cli\b[^\n]{0,200}?[ "']-a["',\ ]{1,4}
+    | \b(?:sshpass|(?:docker|podman|az)\W{1,4}login|mongo\w*|twine|sqlcmd)\b[^\n]{0,200}?[ "']-p["',\ ]{1,4}
+    | \bidentified\ by\ ' | \b(?:with|encrypted)\ password\ ' | \b(?:auth=|BasicAuth)\(["'][^"'\n]{1,99}["'],\ ?["']
+    )(?![$<{\[]|\*{3})[^\s"']{4,}""",
     re.VERBOSE,
-)
-_CODE = re.compile(
-    r"(?i)[()\[]|^(?:none|true|false|null|string|bytes|final|\w*str)$"
-    r"|^(?:[a-z_]+\.)+[a-z_]+$|^(?:[a-z]+_)*(?:password|token|secret|key|credentials)s?$"
 )
 _PLACEHOLDER = re.compile(r"(?i)^[$%<{\[*]|[({]|example|dummy|fake|test|changeme|your|xxxx")
 
 
-def redact(text: str, secrets: Iterable[str] = ()) -> str:
-    """Mask the given secrets, and anything shaped like a token, a key or a password."""
+def redact(text: str, secrets: Iterable[str] = (), *, path: str = "") -> str:
+    """Mask the given secrets, anything shaped like a token, and each value that is named like a secret.
+
+    Give the `path` if the text is a file's: it tells a variable from a value that has no quotes.
+    """
     text = _TOKEN.sub(MARK, mask_held(text, secrets))
     text = _URL_USER.sub(MARK, text)
+    text = _DSN_USER.sub(MARK, text) if "@tcp(" in text or "@unix(" in text else text
     text = _PRESENTED.sub(rf"\1{MARK}", text)
-    return _ASSIGNED.sub(_mask_assigned, text)
+    pieces, done = [], 0
+    for found in credentials(text, _kind(path)):
+        pieces += [text[done : found.start], _masked_lines(text[found.start : found.end])]
+        done = found.end
+    return "".join(pieces) + text[done:]
 
 
 def mask_held(text: str, secrets: Iterable[str]) -> str:
@@ -76,11 +83,17 @@ def holds_secret(text: str, secrets: Iterable[str] = ()) -> bool:
         mask_held(text, secrets) != text
         or _TOKEN.search(text) is not None
         or any(_random(url["password"] or url[0], 8) for url in _URL_USER.finditer(text))
-        or any(
-            _random(found["value"], 16) and (found["quote"] or found["name"].isupper())
-            for found in _ASSIGNED.finditer(text)
-        )
+        or any(found.literal and _is_key(text[found.start : found.end]) for found in credentials(text))
     )
+
+
+def _kind(path: str) -> Kind:
+    return "code" if _SOURCE_FILE.search(path) else "settings" if path else "log"
+
+
+def _masked_lines(value: str) -> str:
+    """A value of several lines keeps its line ends and its indentation."""
+    return re.sub(r"\S[^\r\n]*", MARK, value)
 
 
 def _masked(secret: str) -> str:
@@ -100,17 +113,13 @@ def _spellings(secrets: tuple[str, ...]) -> list[str]:
     return sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
 
 
-def _mask_assigned(found: re.Match[str]) -> str:
-    """`token = next_token` and `Unexpected token: name` are code and prose, and stay."""
-    value = found["value"]
-    if value[0] in "$%<{[*":
-        return found[0]
-    sign = found["sign"].strip("\"'")
-    password = "pass" in found["name"].lower()
-    setting = sign == "=" or (sign == ": " and (password or found["name"].isupper()))
-    literal = (password or setting) if found["quote"] else setting and not _CODE.search(value)
-    opaque = len(value) >= 8 and re.search(r"\d|^[A-Za-z+/]{24}", value) and not re.search(r"[(\[ ]", value)
-    return found["name"] + found["sign"] + MARK if literal or opaque else found[0]
+def _is_key(value: str) -> bool:
+    """Whether a value looks generated. Words and numbers that are joined, as in `profile_v2_2024`, do not."""
+    parts = re.split(r"[_.:/-]", value)
+    is_words = len(parts) > 1 and all(
+        re.fullmatch(r"[A-Z]?[a-z]*\d{0,4}|[A-Z]+\d{0,4}", part) for part in parts
+    )
+    return _random(value, 16) and not is_words
 
 
 def _random(value: str, length: int) -> bool:

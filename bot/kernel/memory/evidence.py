@@ -12,7 +12,7 @@ from bot.kernel.change import Change, FileChange, decode, encode, is_safe_path, 
 from bot.kernel.diffing import LinearMatcher
 from bot.kernel.memory.assets import Hash, Record
 from bot.kernel.memory.log import BrokenStore, sha256
-from bot.kernel.redact import holds_secret, redact
+from bot.kernel.redact import redact
 from bot.kernel.signals import read_log
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.matcher import Matcher
@@ -73,12 +73,16 @@ class Evidence:
 
     @classmethod
     def load(cls, name: str, blobs: Blobs) -> "Evidence":
+        """Redacted again, as an earlier version of Evo may have kept a secret."""
+
         def text(part: str | None) -> str | None:
             return None if part is None else decode(blobs(part))
 
         manifest = manifest_of(name, blobs)
         files = tuple(FileChange(f.path, text(f.before), text(f.after), f.mode) for f in manifest.files)
-        return cls(Change(files), manifest.log, manifest.matchers)
+        return cls(
+            Change(tuple(redacted(file, ()) for file in files)), redact(manifest.log), manifest.matchers
+        )
 
     @cached_property
     def failure(self) -> Failure:
@@ -125,6 +129,6 @@ def _shortened(file: FileChange) -> FileChange:
 
 def redacted(file: FileChange, secrets: Sequence[str]) -> FileChange:
     def clean(text: str | None) -> str | None:
-        return redact(text, secrets) if text and holds_secret(text, secrets) else text
+        return text and redact(text, secrets, path=file.path)
 
     return replace(file, before=clean(file.before), after=clean(file.after))
