@@ -163,6 +163,15 @@ class Settings(BaseModel):
         body = re.sub(r"\\[rn]", " ", pem[2]).split()
         return "\n".join([pem[1], *body, pem[3], ""])
 
+    @field_validator("evo_admin_token")
+    @classmethod
+    def _hard_to_guess(cls, token: str) -> str:
+        if token and (len(token) < 16 or len(set(token)) < 6):
+            raise ValueError(
+                "is too easy to guess: it needs 16 or more varied characters. Try `openssl rand -hex 32`"
+            )
+        return token
+
     @field_validator("evo_peers", mode="before")
     @classmethod
     def _pair_peers(cls, value: object) -> object:

@@ -37,7 +37,7 @@ class Workspace:
         return _first(MAX_MATCHES, self._matches(text, under)) or "No matches."
 
     def read(self, path: str, start: int = 1) -> str:
-        lines = lines_of(self._shown(self._text(self._inside(path))))
+        lines = lines_of(self._shown(path, self._text(self._inside(path))))
         page = "".join(lines[start - 1 :])
         if len(page) <= PAGE_CHARACTERS:
             return page or f"[The file has {len(lines)} lines.]"
@@ -51,14 +51,16 @@ class Workspace:
         if before.count("\r\n") * 2 > before.count("\n"):
             old, new = (text.replace("\r\n", "\n").replace("\n", "\r\n") for text in (old, new))
         # Counted in the redacted text, so that an edit cannot be used to guess at a hidden value.
-        shown = self._shown(before)
+        shown = self._shown(path, before)
         found = shown.count(old)
         if not found:
             raise EvoError(f"{path} does not hold that text. Copy it exactly, with its indentation.")
         if found > 1 and not everywhere:
             raise EvoError(f"{path} holds that text {found} times. Give more of it, or set replace_all.")
         after = before.replace(old, new)
-        if found != before.count(old) or self._shown(after).count(MARK) < shown.replace(old, new).count(MARK):
+        if found != before.count(old) or self._shown(path, after).count(MARK) < shown.replace(old, new).count(
+            MARK
+        ):
             raise EvoError(f"That would disturb a hidden value. Edit around the lines that show {MARK}.")
         self._write(path, before, after)
 
@@ -69,7 +71,7 @@ class Workspace:
         if any(other in parents or other.startswith(f"{path}/") for other in paths):
             raise EvoError(f"{path} clashes with a file or folder that exists.")
         before = self._text(path) if path in paths else None
-        if before and self._shown(before) != before:
+        if before and self._shown(path, before) != before:
             raise EvoError(f"{path} holds hidden values, so it cannot be replaced whole. Use edit_file.")
         self._write(path, before, content)
 
@@ -105,13 +107,13 @@ class Workspace:
             raise EvoError(f"{path} is not a text file.")
         return text
 
-    def _shown(self, text: str) -> str:
-        return redact(text, self._secrets)
+    def _shown(self, path: str, text: str) -> str:
+        return redact(text, self._secrets, path=path)
 
     def _matches(self, text: str, under: str) -> Iterator[str]:
         for path in self._tree.containing([text]):
             if _within(path, under):
-                for number, line in enumerate(lines_of(self._shown(self._tree.read(path) or "")), 1):
+                for number, line in enumerate(lines_of(self._shown(path, self._tree.read(path) or "")), 1):
                     if text in line:
                         yield f"{path}:{number}: {line.strip()[:200]}"
 

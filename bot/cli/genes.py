@@ -124,8 +124,12 @@ def purge(
     from bot.kernel.memory import upkeep
 
     opened = existing_store(store)
-    removed = upkeep.purge(opened, names or ())
+    purged = upkeep.purge(opened, names or ())
     say(f"Started a new chain, without any damaged events. Genes kept: {len(opened.read().genes)}.")
-    say(f"Capsules dropped with their evidence: {', '.join(removed) or 'none'}.")
+    say(f"Capsules dropped with their evidence: {', '.join(purged.removed) or 'none'}.")
+    if purged.revoked_again:
+        say(f"Revoked again, as the record of it was damaged: {', '.join(purged.revoked_again)}.")
+    if purged.in_doubt:
+        say(f"genes.json was lost, so check that none of these was revoked: {', '.join(purged.in_doubt)}.")
     if store is None:
         say("Publish it with: git push --force-with-lease origin evolution")

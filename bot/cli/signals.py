@@ -44,7 +44,7 @@ def signals(
 def _matchers(root: Path | None) -> tuple["Matcher", ...]:
     from bot.cli.inputs import read_text
 
-    path = root and root / ".github/evo.yml"
+    path = root and next(root.glob(".github/evo.y*ml"), None)
     # The configuration's machinery takes longer to import than most logs take to read.
     if not path or not path.is_file() or "matchers" not in (text := read_text(path)):
         return ()

@@ -275,7 +275,7 @@ def _repository(app: App, installation: int, repository: int) -> Iterator[Findin
 
 def _configuration(repo: Repo, organisation: str | None) -> Iterator[Finding]:
     try:
-        config.load_config(repo.file(config.PATH), organisation)
+        config.load_config(config.find(repo.file), organisation)
     except config.ConfigError as error:
         mend = "Correct that file on the default branch. Until then Evo writes nothing here."
         yield fault(repo.info.full_name, str(error), mend)

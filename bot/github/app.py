@@ -82,7 +82,10 @@ class App:
         return None
 
     def organisation_file(self, installation: int, owner: str, path: str) -> str | None:
-        """A file of the owner's `.github` repository, if that is public or the App is installed on it."""
+        """A file of the owner's `.github` repository, if that is public or the App is installed on it.
+
+        A `.yml` file is also found as `.yaml`.
+        """
         lister = self._lister(installation)
         try:
             info = RepoInfo.read(lister.get(f"/repos/{quote(owner)}/.github"))
@@ -92,7 +95,8 @@ class App:
             repo = self.repo(installation, info.id)
         except NotFound:
             repo = Repo(lister, info, {})
-        return repo.file(path)
+        text = repo.file(path)
+        return repo.file(path.replace(".yml", ".yaml")) if text is None else text
 
     def webhook_url(self) -> str:
         return str(self._api.get("/app/hook/config").get("url") or "")

@@ -1,6 +1,7 @@
 """`.github/evo.yml`: a repository's settings, laid over its organisation's."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 
@@ -11,17 +12,47 @@ from bot.kernel import validation
 from bot.kernel.document import ConfigError, Document
 from bot.kernel.signals.matcher import Matcher
 
-__all__ = ["PATH", "Budget", "Config", "ConfigError", "Limits", "keys", "load_config", "schema"]
+__all__ = [
+    "PATH",
+    "PATHS",
+    "Budget",
+    "Config",
+    "ConfigError",
+    "Limits",
+    "find",
+    "keys",
+    "load_config",
+    "schema",
+]
 
 PATH = ".github/evo.yml"
+PATHS = (PATH, ".github/evo.yaml")
+MISPLACED = ("evo.yml", "evo.yaml", ".evo.yml", ".evo.yaml", ".github/.evo.yml", ".github/Evo.yml")
+NEVER_MATCHES = {
+    r"(?:^|/)\.\.(?:/|$)|^~/|^[A-Za-z]:/|://": "write it from the root of the repository",
+    r"\{[^}]*,|[,;] |/[,;]|/ +\S|\n": "give each path as its own item of the list",
+    r"^#": "it would be read as a comment",
+    r"^\^|\$$": "write a glob, and not a regular expression",
+}
 
 
-def _gitignore(pattern: str) -> str:
+def _gitignore(typed: str) -> str:
+    """Git would match nothing with `./db/` or `db\\migrations`, so they are read as they were meant."""
+    sign, pattern = ("!", typed[1:]) if typed.startswith("!") else ("", typed)
+    pattern = re.sub(r"\\(?![ #!\[\]?])", "/", pattern)
+    if advice := next((advice for form, advice in NEVER_MATCHES.items() if re.search(form, pattern)), None):
+        raise ValueError(f"{typed[:80]!r} matches no file: {advice}")
+    pattern = re.sub(r"(?:^\.(?:/|$)|/)(?:\.?/|\.$)*", "/", pattern)
+    pattern = sign + ("*" if pattern == "/" else pattern)
     try:
         GitIgnoreSpec.from_lines([pattern])
     except Exception:  # pathspec passes on whatever its regular expression engine raises
         raise ValueError("it is not a gitignore pattern") from None
     return pattern
+
+
+def _branch(name: str) -> str:
+    return name.removeprefix("refs/heads/")
 
 
 def _repository(name: str) -> str:
@@ -125,7 +156,9 @@ class Config(Section):
         None, description="Add Signed-off-by to Evo's commits. By default, if the history has it."
     )
     rerun_flaky: bool = Field(False, description="Rerun a job once when its failure looks like a flake.")
-    learn_from: tuple[Text, ...] = Field((), description="Branches that teach, besides the default one.")
+    learn_from: tuple[Annotated[Text, AfterValidator(_branch)], ...] = Field(
+        (), description="Branches that teach, besides the default one."
+    )
     limits: Limits = Limits()
     budget: Budget = Budget()
     fixers: dict[Text, Text] = Field({}, description="Commands, by name, that Evo may ask CI to run.")
@@ -145,6 +178,24 @@ class Config(Section):
 
     def trusts(self, repository: str) -> bool:
         return any(fnmatchcase(repository.lower(), glob.lower()) for glob in self.trust)
+
+
+def find(read: Callable[[str], str | None]) -> str | None:
+    """The text of a repository's settings, given a way to read its files. None is passed over in silence."""
+    texts = [text for path in PATHS if (text := read(path)) is not None]
+    if len(texts) > 1:
+        raise ConfigError(f"both {PATHS[0]} and {PATHS[1]} exist; keep one of them")
+    if not texts and (path := next((path for path in MISPLACED if _is_ours(read(path))), None)):
+        raise ConfigError(f"{path} is not where Evo reads its settings; move it to {PATH}")
+    return next(iter(texts), None)
+
+
+def _is_ours(text: str | None) -> bool:
+    """Another tool may have a file of the same name."""
+    try:
+        return bool(text and _checked(Document(PATH, text)))
+    except ConfigError:
+        return False
 
 
 def load_config(repository_text: str | None, organisation_text: str | None = None) -> Config:

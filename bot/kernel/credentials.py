@@ -25,7 +25,8 @@ ABOUT_A_SECRET = re.compile(
     r"|backend|class|model|error|message|text|template|reset|required|enabled|rounds|ref|manager|version)\b"
 )
 NO_SECRET = re.compile(
-    r"^(?:pass|auth|secrets|id token|persist credentials)$|\b(?:first|second|last|next|one|render|compiler) pass"
+    r"^(?:pass|auth|secrets|id token|persist credentials)$"
+    r"|\b(?:first|second|last|next|one|render|compiler) pass"
     r"|\b(?:[be]os|pad|unk|sep|cls|mask) token"
     r"|\b(?:cache|storage|primary|foreign|sort|partition|lookup|public|state|config|meta|index|query) key$"
 )
@@ -52,14 +53,19 @@ ELSEWHERE = re.compile(
 SPACED = re.compile(r"(?:\bENV |\blogin \S+\s+|\bconfig(?:ure)? set \S*)$")
 REFERENCE = re.compile(
     r"(?:\$\{\{.*\}\}|\$\{[\w.:?-]*\}|\$\(.*\)|\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\{\{.*\}\}|\{[\w.]*\}|%\(\w+\)s|%\w+%|%s"
-    r"|<[\w .-]+>|\*+|\[redacted\]|[\^~<>=v]{0,2}\d{1,4}(?:\.[\dx*]{1,4}){1,3}(?:-[a-z.\d]+)?|\W{0,3}|(?i:none|null|nil|true|false|yes|no|read|write|inherit))[\W]{0,3}"
+    r"|<[\w .-]+>|\*+|\[redacted\]"
+    r"|[\^~<>=v]{0,2}\d{1,4}(?:\.[\dx*]{1,4}){1,3}(?:-[a-z.\d]+)?|\W{0,3}"
+    r"|(?i:none|null|nil|true|false|yes|no|read|write|inherit))[\W]{0,3}"
 )
 EXPRESSION = re.compile(
-    r"""(?:[A-Za-z_][\w.]*+(?:[(\[](?:["'].*|[\w.,=()\[\]]*[)\],]|[a-z_.]*))|(?:[a-z_]+\.)+[A-Za-z_]+
-    | (?i:(?:[a-z]+_)*(?:password|token|secret|key|credential|cookie|auth)s?|string|bytes|final|\w*str|await|new)
+    r"""(?:[A-Za-z_][\w.]*+(?:[(\[](?:["'].*|[\w.,=()\[\]]*[)\],]|[a-z_.]*))
+    | (?:[a-z_]+\.)+[A-Za-z_]+
+    | (?i:(?:[a-z]+_)*(?:password|token|secret|key|credential|cookie|auth)s?
+    | string|bytes|final|\w*str|await|new)
     )(?:[,;:)\]].*)?""",
     re.VERBOSE,
 )
+NEXT_WORD = re.compile(r" +((?!-|\[redacted)\S{4,})")
 FILLER = re.compile(r"[\"'`)\]},;]+$")
 
 
@@ -114,10 +120,15 @@ def _values(text: str, name: re.Match[str], kind: Kind) -> Iterator[tuple[int, i
     elif (lead := BEFORE_A_STRING.match(text, name.end())) and (string := STRING.match(text, lead.end())):
         if _takes_a_value(name[0], before, lead[0]) and not _names_a_variable(string["value"]):
             yield *string.span("value"), True
-    elif name[0].startswith("--") or SPACED.search(before):
-        if word := re.compile(r" +((?!-|\[redacted)\S{4,})").match(text, name.end()):
-            if not name[0].startswith("--") or "pass" in name[0] or not word[1].isalpha():
-                yield word.start(1), word.start(1) + len(FILLER.sub("", word[1])), False
+    elif (word := NEXT_WORD.match(text, name.end())) and _is_argument(name[0], before, word[1]):
+        yield word.start(1), word.start(1) + len(FILLER.sub("", word[1])), False
+
+
+def _is_argument(name: str, before: str, word: str) -> bool:
+    """Tells `--token a1b2` from "--token is required"."""
+    if name.startswith("--"):
+        return not word.isalpha() or ("pass" in name and word not in ("option", "flag", "must", "requires"))
+    return bool(SPACED.search(before))
 
 
 def _names_a_variable(value: str) -> bool:

@@ -47,7 +47,8 @@ _PRESENTED = re.compile(
     | \bcurl\b[^\n]{0,200}?(?:-u|--user)["',\ ]{1,4}[\w.@-]{1,99}:
     | \b(?:mysql\w*|mariadb)\b[^\n]{0,200}?[ "'](?-i:-p) | \bredis-cli\b[^\n]{0,200}?[ "']-a["',\ ]{1,4}
     | \b(?:sshpass|(?:docker|podman|az)\W{1,4}login|mongo\w*|twine|sqlcmd)\b[^\n]{0,200}?[ "']-p["',\ ]{1,4}
-    | \bidentified\ by\ ' | \b(?:with|encrypted)\ password\ ' | \b(?:auth=|BasicAuth)\(["'][^"'\n]{1,99}["'],\ ?["']
+    | \bidentified\ by\ ' | \b(?:with|encrypted)\ password\ '
+    | \b(?:auth=|BasicAuth)\(["'][^"'\n]{1,99}["'],\ ?["']
     )(?![$<{\[]|\*{3})[^\s"']{4,}""",
     re.VERBOSE,
 )

@@ -1,28 +1,48 @@
 """Who may see the dashboard and the metrics: whoever has EVO_ADMIN_TOKEN."""
 
-import hashlib
 import hmac
+import logging
+import secrets
 
 from flask import Response, request
-from itsdangerous import TimestampSigner
-from werkzeug.exceptions import Forbidden
+from redis import Redis
+from werkzeug.exceptions import Forbidden, TooManyRequests
 
 from bot.settings import Settings
 
 COOKIE = "evo_session"
 SESSION_SECONDS = 7 * 24 * 3600
 CHALLENGE = {"WWW-Authenticate": 'Bearer realm="Evo"'}
+GUESSES, GUESS_SECONDS = 10, 60
+"""After this many wrong tokens from one address, it waits for the rest of this time."""
+
+log = logging.getLogger(__name__)
 
 
 class Admin:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, redis: Redis) -> None:
         self._token = settings.evo_admin_token
-        # Keyed by the token, so a session holds on every machine and ends when the token changes.
-        self._signer = TimestampSigner(self._token, salt=COOKIE, digest_method=hashlib.sha256)
+        self._redis = redis
         self._https = (settings.evo_public_url or "").startswith("https:")
 
     def accepts(self, token: str) -> bool:
-        return bool(self._token) and hmac.compare_digest(token.strip().encode(), self._token.encode())
+        """An address that must wait is refused the right token too, or waiting would slow no guess."""
+        guesses = f"evo:admin:guesses:{request.remote_addr}"
+        # Counted before it is compared, so that guesses made at the same time cannot pass the limit.
+        with self._redis.pipeline() as counting:
+            _, count, wait = (
+                counting.set(guesses, 0, ex=GUESS_SECONDS, nx=True).incr(guesses).ttl(guesses).execute()
+            )
+        if count > GUESSES:
+            raise TooManyRequests("Too many wrong tokens. Try again in a minute.", retry_after=max(wait, 1))
+        if not (self._token and hmac.compare_digest(token.strip().encode(), self._token.encode())):
+            log.warning(
+                "Wrong admin token from %s (%d of %d in a minute)", request.remote_addr, count, GUESSES
+            )
+            return False
+        with self._redis.pipeline() as counting:
+            counting.set(guesses, 1, ex=GUESS_SECONDS, nx=True).decr(guesses).execute()
+        return True
 
     def is_present(self) -> bool:
         """Whether this request is the admin's. With no token set, there is no admin and no way in."""
@@ -31,13 +51,15 @@ class Admin:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return self.accepts(token)
-        return self._signer.validate(request.cookies.get(COOKIE, ""), max_age=SESSION_SECONDS)
+        return COOKIE in request.cookies and bool(self._redis.exists(self._session(request.cookies[COOKIE])))
 
     def sign_in(self, response: Response) -> None:
+        cookie = secrets.token_urlsafe()
+        self._redis.set(self._session(cookie), 1, ex=SESSION_SECONDS)
         local = request.host.partition(":")[0] in ("localhost", "127.0.0.1")
         response.set_cookie(
             COOKIE,
-            self._signer.sign("admin").decode(),
+            cookie,
             max_age=SESSION_SECONDS,
             secure=request.is_secure or (self._https and not local),
             httponly=True,
@@ -45,4 +67,9 @@ class Admin:
         )
 
     def sign_out(self, response: Response) -> None:
+        self._redis.delete(self._session(request.cookies.get(COOKIE, "")))
         response.delete_cookie(COOKIE)
+
+    def _session(self, cookie: str) -> str:
+        """Keyed by the token, so a session ends when the token changes, and Redis holds no usable cookie."""
+        return f"evo:admin:session:{hmac.digest(self._token.encode(), cookie.encode(), 'sha256').hex()}"

@@ -17,7 +17,7 @@ def create_app(
     app.config["PROVIDE_AUTOMATIC_OPTIONS"] = False
     app.config["MAX_CONTENT_LENGTH"] = webhook.MAX_BYTES
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    admin = Admin(settings)
+    admin = Admin(settings, redis)
     app.register_blueprint(webhook.blueprint(settings.webhook_secret, redis, jobs_for))
     app.register_blueprint(metrics.blueprint(admin, redis))
     app.register_blueprint(dashboard.blueprint(admin, redis, paused=settings.evo_paused))

@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.kernel.config import Config, ConfigError, keys, load_config, schema
+from bot.kernel.config import Config, ConfigError, find, keys, load_config, schema
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "configuration.md").read_text()
@@ -130,3 +130,20 @@ def test_the_page_lists_every_key_with_its_default():
 def test_the_pages_examples_load_and_fit_the_schema(example):
     assert load_config(example) != Config()
     jsonschema.validate(yaml.safe_load(example), schema())
+
+
+@pytest.mark.parametrize(
+    "typed", ["../db", "~/shop/db", "C:\\shop", "db/, docs/", "db/ docs/", "*.{a,b}", "^db/"]
+)
+def test_a_protected_path_that_can_match_nothing_is_an_error(typed):
+    with pytest.raises(ConfigError, match=r"line 1: .* matches no file"):
+        load_config(f"protected_paths: ['{typed}']")
+
+
+def test_settings_are_found_under_either_extension_and_never_passed_over():
+    assert find({".github/evo.yaml": "mode: observe"}.get) == "mode: observe"
+    assert find({"evo.yml": "population: 100"}.get) is None
+    with pytest.raises(ConfigError, match="keep one"):
+        find({".github/evo.yaml": "", ".github/evo.yml": ""}.get)
+    with pytest.raises(ConfigError, match="move it"):
+        find({".evo.yml": "mode: observe"}.get)

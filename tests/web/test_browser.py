@@ -24,7 +24,7 @@ FLAGS = (
 
 @pytest.fixture(scope="module")
 def site(redis_process):
-    app = create_app(Settings(evo_admin_token="admin-token"), redis_process.client, lambda *_: [])
+    app = create_app(Settings(evo_admin_token="a-long-admin-token"), redis_process.client, lambda *_: [])
     server = make_server("127.0.0.1", 0, app, threaded=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     yield f"http://127.0.0.1:{server.port}"
@@ -47,7 +47,7 @@ def chromium():
 def browser(chromium, site):
     chromium.execute_cdp_cmd("Network.clearBrowserCookies", {})
     chromium.get(f"{site}/dashboard")
-    chromium.find_element(By.NAME, "token").send_keys("admin-token\n")
+    chromium.find_element(By.NAME, "token").send_keys("a-long-admin-token\n")
     chromium.find_element(By.ID, "jobs")
     chromium.get_log("browser")
     return chromium

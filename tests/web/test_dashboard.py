@@ -10,7 +10,7 @@ from bot.settings import Settings
 from bot.web.app import create_app
 from tests.web.stores import Repository, case
 
-TOKEN = "admin-tøken"
+TOKEN = "a-long-admin-tøken"
 MARKUP = "<script>alert(1)</script>"
 
 
@@ -54,11 +54,14 @@ def test_every_route_but_two_is_closed_to_strangers(redis, shop, token):
             for bearer in ("Bearer ", "Bearer wrong"):
                 answer = client.open(path, method=method, headers={"Authorization": bearer})
                 assert answer.status_code in (401, 403, 404), (method, path)
+                redis.delete("evo:admin:guesses:127.0.0.1")
                 assert "acme" not in answer.text
 
 
 def test_a_bearer_header_opens_the_dashboard(redis):
-    answer = serve(redis, "plain").get("/dashboard", headers={"Authorization": "bearer plain"})
+    answer = serve(redis, "in-plain-letters").get(
+        "/dashboard", headers={"Authorization": "bearer in-plain-letters"}
+    )
     assert answer.status_code == 200
 
 
@@ -70,8 +73,27 @@ def test_signing_in_returns_to_the_page_and_lasts_until_signing_out(redis):
     assert answer.location == "/dashboard?days=30"
     assert "HttpOnly" in answer.headers["Set-Cookie"]
     assert client.get("/metrics").status_code == 200
+    copied = client.get_cookie("evo_session").value
     client.post("/dashboard/sign-out")
+    client.set_cookie("evo_session", copied)
     assert client.get("/dashboard").status_code == 401
+
+
+def test_guesses_are_logged_and_slowed_but_a_session_goes_on(redis, admin, caplog):
+    guesser = serve(redis)
+    assert {sign_in(guesser).status_code for _ in range(12)} == {303}
+    assert [sign_in(guesser, f"guess-{n}").status_code for n in range(11)] == [401] * 10 + [429]
+    assert 0 < int(sign_in(guesser).headers["Retry-After"]) <= 60
+    assert guesser.get("/metrics", headers={"Authorization": "Bearer guess"}).status_code == 429
+    assert caplog.text.count("Wrong admin token from 127.0.0.1") == 10
+    assert "guess-" not in caplog.text
+    assert admin.get("/metrics").status_code == 200
+
+
+@pytest.mark.parametrize("token", ["a", "changeme", "a" * 40])
+def test_a_weak_token_is_refused(redis, token):
+    with pytest.raises(ValueError, match="too easy to guess"):
+        serve(redis, token)
 
 
 @pytest.mark.parametrize("target", ["https://elsewhere.example", "//elsewhere.example", "/dashboard\r\nX: y"])
@@ -80,7 +102,7 @@ def test_signing_in_leads_nowhere_else(redis, target):
 
 
 def test_changing_the_token_ends_every_session(redis, admin):
-    changed = serve(redis, "another")
+    changed = serve(redis, "another-long-token")
     changed.set_cookie("evo_session", admin.get_cookie("evo_session").value)
     assert changed.get("/dashboard").status_code == 401
 

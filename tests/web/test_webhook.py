@@ -11,7 +11,7 @@ from bot.web.app import create_app
 from tests.redis_process import eventually
 
 SECRET = "It's a Secret to Everybody"
-ADMIN = {"Authorization": "Bearer admin-token"}
+ADMIN = {"Authorization": "Bearer a-long-admin-token"}
 LIMIT = 25 * 1024 * 1024
 
 
@@ -21,7 +21,7 @@ def hints(event, payload):
 
 def serve(redis, secret=SECRET):
     return create_app(
-        Settings(webhook_secret=secret, evo_admin_token="admin-token"), redis, hints
+        Settings(webhook_secret=secret, evo_admin_token="a-long-admin-token"), redis, hints
     ).test_client()
 
 

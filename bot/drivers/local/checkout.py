@@ -133,8 +133,11 @@ class Checkout:
         return Change(tuple(f for f in files if Path(f.path).name in MANIFESTS or holds_requirements(f.path)))
 
     def _config_text(self) -> str | None:
-        file = self.tree.root / config.PATH
-        return file.read_bytes().decode(errors="surrogateescape") if file.is_file() else None
+        def read(path: str) -> str | None:
+            file = self.tree.root / path
+            return file.read_bytes().decode(errors="surrogateescape") if file.is_file() else None
+
+        return config.find(read)
 
 
 def require_command(check: str | None) -> None:

@@ -7,7 +7,6 @@ from pathspec import GitIgnoreSpec
 
 from bot.kernel.change import EXECUTABLE, REGULAR, Change, FileChange, is_safe_path
 from bot.kernel.config import Config
-from bot.kernel.gate.paths import is_lock_file
 from bot.kernel.gate.refusal import Refusal, Rule
 from bot.kernel.gate.scripts import weakened_scripts
 from bot.kernel.gate.settings import weakened_settings
@@ -17,6 +16,7 @@ from bot.kernel.gate.suite import is_test
 from bot.kernel.gate.suppressions import suppressions
 from bot.kernel.gate.tests import weakened_tests
 from bot.kernel.gate.undoing import DEAD_CODE, undoing
+from bot.kernel.lockfiles import is_lock_file
 from bot.kernel.memory.assets import Constraints
 from bot.kernel.redact import MARK, holds_secret
 

@@ -1,16 +1,10 @@
 """What a file is for, going by its path."""
 
 import re
-from pathlib import PurePosixPath
 
-LOCK_FILES = ("*.lock", "*.lockfile", "*-lock.json", "*-lock.yaml", "npm-shrinkwrap.json", "go.sum")
 CODE = re.compile(
     r"(?<!\bsetup)\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|cs|php|swift|c|h|cc|cpp|hpp|rb)$"
 )
-
-
-def is_lock_file(path: str) -> bool:
-    return any(map(PurePosixPath(path).match, LOCK_FILES))
 
 
 def is_code(path: str) -> bool:

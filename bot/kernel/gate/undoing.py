@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.kernel.change import Change, FileChange
-from bot.kernel.gate.paths import is_code, is_lock_file
+from bot.kernel.gate.paths import is_code
 from bot.kernel.gate.refusal import Refusal
+from bot.kernel.lockfiles import is_lock_file
 
 TOKEN = re.compile(r"\w+(?:\.\d\w*)*|[<>=!]=|[-+*/%<>!&|^~]")
 IMPORT = re.compile(

@@ -28,6 +28,7 @@ from bot.kernel.memory.evidence import Evidence, blob_path
 from bot.kernel.memory.growth import Generation, JournalEntry, ModelAttempt
 from bot.kernel.memory.log import BrokenStore, sha256
 from bot.kernel.memory.tables import Index, Table
+from bot.kernel.redact import redact
 from bot.kernel.rewrite import Example, Lesson, isolate, learn
 from bot.kernel.signals.failure import Signal
 
@@ -242,7 +243,7 @@ class Memory:
             "causes": _distinct((*gene.causes, *found.causes)),
             "tied": gene.tied or found.tied or capsule.minimal,
             "isolated": gene.isolated or found.isolated or capsule.minimal,
-            "strategy": gene.strategy or event.strategy,
+            "strategy": gene.strategy or redact(event.strategy),
             "fixer": gene.fixer or event.fixer,
         }
         self.genes[gene.id] = gene.model_copy(update=update)
@@ -282,7 +283,7 @@ def _founded(at: datetime, event: events.Learned) -> Gene:
         birth = Transition(state="candidate", reason=f"learned from a fix ({event.capsule.proof})", at=at)
     return Gene(
         id=event.gene,
-        summary=event.summary,
+        summary=redact(event.summary),
         history=(birth,),
         tied=False,
         isolated=False,

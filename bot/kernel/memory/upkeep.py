@@ -1,16 +1,28 @@
 """Checking a store, deriving its projections again, and starting it afresh without some evidence."""
 
+import json
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
 from bot.kernel.errors import EvoError
 from bot.kernel.memory import log, projections
 from bot.kernel.memory.backend import Snapshot
-from bot.kernel.memory.events import Event, Learned, Purged, Rejected
+from bot.kernel.memory.events import Event, Learned, Moved, Purged, Rejected
 from bot.kernel.memory.evidence import manifest_of
 from bot.kernel.memory.log import BrokenStore, Position
 from bot.kernel.memory.memory import Memory
 from bot.kernel.memory.store import ATTEMPTS, DERIVATION, Draft, Store, check_format, check_ours
 from bot.kernel.memory.tables import connect
+
+
+@dataclass(frozen=True)
+class Purge:
+    removed: list[str]
+    """The capsules that went."""
+    revoked_again: list[str]
+    """Genes whose revocation was among the damage."""
+    in_doubt: list[str]
+    """Live genes that a damaged event may have revoked, when nothing is left to tell."""
 
 
 def verify(store: Store, *, derived: bool = True) -> list[str]:
@@ -41,10 +53,10 @@ def rebuild(store: Store) -> list[str]:
     raise EvoError("other writers kept coming first; the store was not changed")
 
 
-def purge(store: Store, names: Collection[str]) -> list[str]:
+def purge(store: Store, names: Collection[str]) -> Purge:
     """Start a new chain without the named genes, capsules and evidence files, and without what is damaged.
 
-    Rejections and revocations stay. Returns the capsules that went.
+    Rejections and revocations stay. A revocation whose event is damaged is restored from `genes.json`.
     """
     snapshot = store.backend.snapshot()
     check_ours(snapshot)
@@ -73,9 +85,28 @@ def purge(store: Store, names: Collection[str]) -> list[str]:
     draft.record(Purged(removed=tuple(removed)))
     for draft.now, event in kept:
         draft.record(event)
+    listed = _listed_revocations(snapshot)
+    revoked = (listed or {}) | {
+        e.gene: e.reason for _, e in kept if isinstance(e, Moved) and e.state == "revoked"
+    }
+    live = [gene for gene in draft.memory.genes.values() if gene.state != "revoked"]
+    revived = [gene for gene in live if gene.id in revoked]
+    for gene in revived:
+        patches = tuple(dict.fromkeys(capsule.patch for capsule in gene.capsules))
+        draft.record(Moved(gene=gene.id, state="revoked", reason=revoked[gene.id], patches=patches))
+    in_doubt = [gene.id for gene in live if gene.id not in revoked] if listed is None else []
     if not store.backend.commit(draft.files(snapshot, Position()), "Start a new chain", afresh=True):
         raise EvoError("another writer came first; the store was not changed")
-    return removed
+    return Purge(removed, [gene.id for gene in revived], in_doubt)
+
+
+def _listed_revocations(snapshot: Snapshot) -> dict[str, str] | None:
+    """The reason for each revoked gene, as the last write listed them. `None` if that list is lost."""
+    try:
+        genes = json.loads(snapshot.read(projections.GENES) or b"")["genes"]
+        return {gene["id"]: gene["reason"] for gene in genes if gene["state"] == "revoked"}
+    except (ValueError, LookupError, TypeError):
+        return None
 
 
 def _folded(snapshot: Snapshot) -> Memory:

@@ -113,3 +113,24 @@ def test_tests_are_known_by_their_paths():
         map(is_test, ["tests/data.json", "a/test_b.py", "a.spec.ts", "a_test.go", "src/CartTest.java"])
     )
     assert not any(map(is_test, ["src/latest.py", "contest/a.py", "src/inspect.js", "src/testimony.py"]))
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "./db/migrations/",
+        "./db",
+        "db\\migrations\\",
+        ".\\db\\*",
+        "db//migrations",
+        "db/./migrations/.",
+        "db/*",
+        ".",
+    ],
+)
+def test_a_protected_path_is_read_as_it_was_meant(typed):
+    assert rule(writing("db/migrations/old/1.py"), f"protected_paths: ['{typed}']") == "protected-path"
+
+
+def test_a_redaction_mark_is_never_written():
+    assert rule(writing("a.py", text="password = '[redacted]'\n", before="password = 'x'\n")) == "secret"

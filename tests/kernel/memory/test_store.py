@@ -191,6 +191,19 @@ def test_a_purge_drops_the_evidence_and_keeps_rejections_and_revocations(folder)
         learn(store, fix_of("leaked_word"))
 
 
+@pytest.mark.parametrize("listed", [True, False])
+def test_a_purge_restores_a_damaged_revocation_or_names_the_genes_in_doubt(folder, listed):
+    store = store_in(folder)
+    gene = learn(store, fix_of("old"))
+    store.write("Revoke", lambda draft: learning.move(draft, gene, "revoked", "it is wrong"))
+    (folder / "events.jsonl").write_bytes((folder / "events.jsonl").read_bytes()[:-20])
+    if not listed:
+        (folder / "genes.json").unlink()
+    purged = upkeep.purge(store_in(folder), [])
+    assert (purged.revoked_again, purged.in_doubt) == (([gene.id], []) if listed else ([], [gene.id]))
+    assert (store_in(folder).read().genes[gene.id].state == "revoked") == listed
+
+
 def test_housekeeping_joins_genes_that_answer_the_same_and_archives_the_unused(folder):
     store = store_in(folder)
     first = learn(store, fix_of("old"))
