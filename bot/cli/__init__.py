@@ -2,7 +2,6 @@
 
 import importlib
 import sys
-from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
 import typer
@@ -17,6 +16,7 @@ MODULES = (
     "replay",
     "fix",
     "run",
+    "action",
     "genes",
     "exchange",
     "history",
@@ -26,7 +26,7 @@ MODULES = (
 )
 
 
-def build(modules: Sequence[str] = MODULES) -> typer.Typer:
+def build() -> typer.Typer:
     app = typer.Typer(
         help="Evo remembers how failures were fixed, and replays the fix when they return.",
         add_completion=False,
@@ -34,16 +34,16 @@ def build(modules: Sequence[str] = MODULES) -> typer.Typer:
         rich_markup_mode=None,
     )
     app.callback()(_options)
-    for name in modules:
+    for name in MODULES:
         app.add_typer(importlib.import_module(f"bot.cli.{name}").app)
     return app
 
 
 def main() -> None:
-    # `evo run` wraps every check, so it does not wait for the other commands' imports.
-    modules = ["run"] if sys.argv[1:2] == ["run"] else MODULES
     try:
-        sys.exit(build(modules)(sys.argv[1:] or ["--help"], prog_name="evo", standalone_mode=False))
+        if sys.argv[1:2] == ["run"]:
+            importlib.import_module("bot.cli.run").run_if_well_formed(sys.argv[2:])
+        sys.exit(build()(sys.argv[1:] or ["--help"], prog_name="evo", standalone_mode=False))
     except typer.TyperException as misuse:
         _fail(f"{misuse.format_message().rstrip('.')}. See evo --help.")
     except EvoError as error:

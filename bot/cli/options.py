@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 
-def _folder(name: str) -> Path:
+def folder_named(name: str) -> Path:
     """An unset variable in `--store "$DIR"` must not make a store of the current folder."""
     if not name.strip():
         raise typer.BadParameter("it needs a folder")
@@ -22,7 +22,7 @@ StoreOption = Annotated[
     typer.Option(
         "--store",
         metavar="DIR",
-        parser=_folder,
+        parser=folder_named,
         help="Use the store in this folder, not the evolution branch.",
     ),
 ]

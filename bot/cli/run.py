@@ -1,11 +1,13 @@
 """`evo run`. A green check must feel unwrapped, so nothing heavy is imported until there is work to do."""
 
+import argparse
+import sys
 from functools import partial
 from typing import Annotated
 
 import typer
 
-from bot.cli.options import StoreOption, say
+from bot.cli.options import StoreOption, folder_named, say
 
 app = typer.Typer()
 
@@ -22,7 +24,7 @@ def run(
     ran = run_through(command)
     notes = notes_file(command)
     if notes is None or ran.interrupted or (ran.code == 0 and not notes.exists()):
-        raise typer.Exit(ran.code)
+        sys.exit(ran.code)
     from bot.drivers.local.watch import Watch
 
     tell, fixed = partial(say, err=True), False
@@ -34,4 +36,19 @@ def run(
             watch.green()
     except Exception as fault:  # The exit code is the check's, whatever becomes of Evo.
         tell(f"evo: {' '.join(str(fault).split())}")
-    raise typer.Exit(1 if fixed else ran.code)
+    sys.exit(1 if fixed else ran.code)
+
+
+def run_if_well_formed(arguments: list[str]) -> None:
+    """Go around typer, which takes 0.1 s to build a command. It still gives the help and the errors."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--fix", action="store_true")
+    parser.add_argument("--store", type=folder_named)
+    parser.add_argument("command", nargs=argparse.REMAINDER)
+    try:
+        given, unknown = parser.parse_known_args(arguments)
+    except argparse.ArgumentError:
+        return
+    command = given.command[1:] if given.command[:1] == ["--"] else given.command
+    if command and not unknown:
+        run(command, given.fix, given.store)

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from itertools import islice
+from typing import Any
 from urllib.parse import quote
 
 from bot.github.api import Api
@@ -108,10 +109,13 @@ class Actions:
         path = f"{self._path}/actions/workflows/{quote(workflow, safe='')}/dispatches"
         self._api.post(path, ref=ref, inputs=dict(inputs))
 
+    def artifact_names(self, run: int) -> list[str]:
+        """The artifacts of a run that have not expired, newest first."""
+        return [data["name"] for data in sorted(self._artifacts(run), key=lambda data: -data["id"])]
+
     def artifact(self, run: int, name: str, limit: int = 5 * MB) -> dict[str, bytes] | None:
         """The files of a run's artifact, in memory. `limit` bounds it both packed and unpacked."""
-        listed = self._api.pages(f"{self._path}/actions/runs/{run}/artifacts", "artifacts")
-        found = next((data for data in listed if data["name"] == name and not data["expired"]), None)
+        found = next((data for data in self._artifacts(run) if data["name"] == name), None)
         if not found:
             return None
         packed = io.BytesIO()
@@ -120,6 +124,10 @@ class Actions:
                 raise TooLarge(f"The artifact {name} is larger than {limit:,} bytes")
             packed.write(chunk)
         return _unpack(packed, name, limit)
+
+    def _artifacts(self, run: int) -> Iterator[Any]:
+        listed = self._api.pages(f"{self._path}/actions/runs/{run}/artifacts", "artifacts")
+        return (data for data in listed if not data["expired"])
 
     def _is_job(self, check: Check) -> bool:
         """A check that a step made, such as a test report, passes for a job but will never have a log."""

@@ -220,6 +220,7 @@ class Check(Record):
     attempt: int = 1
     steps: list[Json] = field(default_factory=list, repr=False)
     log: str | None = field(default=None, repr=False)
+    summary: str = field(default="", repr=False)  # what its steps wrote to $GITHUB_STEP_SUMMARY
     log_expired: bool = field(default=False, repr=False)
 
 

@@ -6,7 +6,7 @@ from bot.git.store_backend import BRANCH, FETCHED
 
 ATTEMPTS = 5
 MISSING = (
-    f"this clone is shallow or has one branch, so it lacks the genes on origin's branch {BRANCH}. "
+    f"this clone is shallow or has one branch, so it lacks any genes on origin's branch {BRANCH}. "
     f"Get them with: git fetch origin {BRANCH}:{FETCHED}"
 )
 

@@ -12,6 +12,7 @@ from bot.kernel.memory.memory import Memory
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.merging import together
 from bot.kernel.since_green import SinceGreen
+from bot.kernel.upload import Upload
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Problem:
     """The source of the project's installed packages. The server has none."""
     check: str = ""
     """The check's command, when Evo runs it in a checkout."""
+    uploads: Callable[[], Iterable[Upload | str]] = tuple
+    """Downloads the fixes that the red jobs uploaded. For one that cannot be used, it gives the reason."""
 
     only: Gene | None = None
     """The one gene that a person asked for."""
@@ -65,5 +68,6 @@ class Problem:
             failures=tuple(failures),
             tree=Edited(self.tree, change),
             kept=self.kept.then(change),
+            uploads=tuple,
             previous=self,
         )

@@ -16,6 +16,8 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+import yaml
+
 from bot.playground.actions.expressions import Unsupported, expand, holds
 from bot.playground.bare import ENVIRONMENT
 from bot.playground.state import Artifact, Check, Clock, Json, Run
@@ -30,6 +32,9 @@ _SHELLS = {
 }
 _TOOL_CACHE = f"/opt/hostedtoolcache/Python/{platform.python_version()}/x64"
 _MAX_ANNOTATIONS = 10
+_EVO = Path(__file__).parents[3]
+"""What `uses: OWNER/evo@REF` means here: this source tree."""
+_ORIGIN = '[remote "origin"]\n\turl = {url}\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n'
 
 
 class Cancelled(Exception):
@@ -53,6 +58,8 @@ class Runner:
         self._temp = self._home / "work" / "_temp"
         self._lines: list[str] = []
         self._exported: dict[str, str] = {}
+        self._outputs: dict[str, str] = {}
+        self._deadline = 0.0
 
     def execute(self, context: Json) -> str:
         """Run the job and give its conclusion."""
@@ -61,8 +68,16 @@ class Runner:
         self._say("Current runner version: '2.328.0'", "##[group]Runner Image", "Image: ubuntu-24.04")
         self._say("##[endgroup]", f"Complete job name: {self._check.name}")
         machine = {"os": "Linux", "temp": str(self._temp)}
+        repository = {"repository": {"default_branch": self._run.suite.repo.default_branch}}
+        event = repository | context["github"]["event"]
+        github = context["github"] | {"server_url": "https://github.com", "event": event}
+        (summary := self._temp / "summary").touch()
         try:
-            return "success" if self._steps(context | {"steps": {}, "runner": machine}) else "failure"
+            self._deadline = time.monotonic() + 60 * float(self._job.get("timeout-minutes", 360))
+            passed = self._steps(
+                self._job["steps"], context | {"steps": {}, "runner": machine, "github": github}
+            )
+            return "success" if passed else "failure"
         except Cancelled:
             self._say("##[error]The operation was canceled.")
             return "cancelled"
@@ -72,36 +87,39 @@ class Runner:
         finally:
             self._say("Cleaning up orphan processes")
             self._check.log = "\ufeff" + "".join(self._lines)
+            self._check.summary = summary.read_text(errors="replace")
             shutil.rmtree(self._home, ignore_errors=True)
 
-    def _steps(self, context: Json) -> bool:
-        deadline = time.monotonic() + 60 * float(self._job.get("timeout-minutes", 360))
+    def _steps(self, steps: list[Json], context: Json, inherited: Json | None = None) -> bool:
+        """Run a job's steps, or with `inherited` variables those of a composite action."""
         failed = False
-        for number, step in enumerate(self._job["steps"], start=1):
-            context["env"] = self._declared(step, context)
+        for number, step in enumerate(steps, start=1):
+            context["env"] = self._declared(step, context, inherited or {})
             script = expand(step.get("uses") or step["run"], context)
             heading = "Run " + script.strip().partition("\n")[0]
             outcome = "skipped"
             if holds(step.get("if"), context, failed=failed):
                 self._say(f"##[group]{heading}")
-                passed = (
-                    self._use(step, context)
-                    if "uses" in step
-                    else self._shell(step, script, context, deadline)
-                )
+                passed = self._use(step, context) if "uses" in step else self._shell(step, script, context)
                 outcome = "success" if passed else "failure"
             conclusion = "success" if outcome == "failure" and step.get("continue-on-error") else outcome
             failed |= conclusion == "failure"
             self._exported |= self._take("env")
-            result = {"outcome": outcome, "conclusion": conclusion, "outputs": self._take("output")}
-            context["steps"][step.get("id")] = result
-            shown = {"name": expand(step.get("name"), context) or heading, "number": number}
-            self._check.steps.append(shown | {"status": "completed", "conclusion": conclusion})
+            outputs, self._outputs = self._take("output") | self._outputs, {}
+            context["steps"][step.get("id")] = {
+                "outcome": outcome,
+                "conclusion": conclusion,
+                "outputs": outputs,
+            }
+            if inherited is None:
+                shown = {"name": expand(step.get("name"), context) or heading, "number": number}
+                self._check.steps.append(shown | {"status": "completed", "conclusion": conclusion})
         return not failed
 
-    def _declared(self, step: Json, context: Json) -> dict[str, str]:
+    def _declared(self, step: Json, context: Json, inherited: Json) -> dict[str, str]:
         variables = self._run.definition.get("env", {}) | self._job.get("env", {}) | self._exported
-        return {name: expand(value, context) for name, value in (variables | step.get("env", {})).items()}
+        variables |= inherited | step.get("env", {})
+        return {name: expand(value, context) for name, value in variables.items()}
 
     def _use(self, step: Json, context: Json) -> bool:
         action = step["uses"].partition("@")[0]
@@ -111,16 +129,35 @@ class Runner:
         given = {name: expand(value, context) for name, value in step.get("with", {}).items()}
         self._say("with:", *(f"  {name}: {value}" for name, value in given.items()), "##[endgroup]")
         if action == "actions/checkout":
-            return self._checkout(given.get("ref"))
+            return self._checkout(given.get("ref"), shallow=given.get("fetch-depth") != "0")
         if action == "actions/upload-artifact":
             return self._upload(given)
+        if action.startswith("./") or action.partition("/")[2] == "evo":
+            return self._composite(self._workspace / action if action[0] == "." else _EVO, given, context)
         if "/setup-" not in action:
             raise Unsupported(f"The playground cannot run the action '{step['uses']}'.")
         if action == "actions/setup-python":
             self._say(f"Successfully set up CPython ({platform.python_version()})")
+            self._outputs = {"python-path": str(self._tools / "python")}
         return True
 
-    def _checkout(self, ref: str | None) -> bool:
+    def _composite(self, folder: Path, given: dict[str, str], context: Json) -> bool:
+        """Its steps have their own ids and inputs, and run although the job has failed."""
+        action = yaml.safe_load((folder / "action.yml").read_bytes())
+        if action["runs"]["using"] != "composite":
+            raise Unsupported(f"The playground runs only composite actions, unlike '{action['name']}'.")
+        defaults = {
+            name: expand(each.get("default"), context) for name, each in action.get("inputs", {}).items()
+        }
+        github = context["github"] | {"action_path": str(folder)}
+        inner = context | {"github": github, "inputs": defaults | given, "steps": {}}
+        passed = self._steps(action["runs"]["steps"], inner, context["env"])
+        self._outputs = {
+            name: expand(each["value"], inner) for name, each in action.get("outputs", {}).items()
+        }
+        return passed
+
+    def _checkout(self, ref: str | None, *, shallow: bool) -> bool:
         repo = self._run.suite.repo
         sha = repo.resolve(ref) if ref else self._run.checkout
         if not sha:
@@ -131,9 +168,17 @@ class Runner:
         (git / "refs").mkdir(exist_ok=True)
         (git / "objects" / "info" / "alternates").write_text(f"{repo.git.path / 'objects'}\n")
         (git / "HEAD").write_text(f"{sha}\n")
+        (git / "config").write_text(_ORIGIN.format(url=repo.git.path.as_uri()))
+        if shallow:
+            (git / "shallow").write_text(f"{sha}\n")
         self._say(f"Syncing repository: {repo.full_name}", f"Working directory is '{self._workspace}'")
+        on_branch = not ref and self._run.event != "pull_request"
+        place = ["-B", self._run.suite.branch] if on_branch else ["--detach"]
         done = subprocess.run(
-            ["git", "reset", "--hard"], cwd=self._workspace, env=ENVIRONMENT, capture_output=True
+            ["git", "checkout", "--force", *place, sha],
+            cwd=self._workspace,
+            env=ENVIRONMENT,
+            capture_output=True,
         )
         self._say((done.stdout + done.stderr).decode(errors="replace").strip())
         return done.returncode == 0
@@ -155,9 +200,12 @@ class Runner:
         self._say(f"Artifact {name} has been successfully uploaded!")
         return True
 
-    def _shell(self, step: Json, script: str, context: Json, deadline: float) -> bool:
-        defaults = [scope.get("defaults", {}).get("run", {}) for scope in (self._run.definition, self._job)]
-        step = defaults[0] | defaults[1] | step
+    def _shell(self, step: Json, script: str, context: Json) -> bool:
+        if "action_path" not in context["github"]:  # a composite action takes none of the workflow's defaults
+            defaults = [
+                scope.get("defaults", {}).get("run", {}) for scope in (self._run.definition, self._job)
+            ]
+            step = defaults[0] | defaults[1] | step
         shell = _SHELLS.get(step.get("shell"), step.get("shell", ""))
         self._say(*(f"\x1b[36;1m{line}\x1b[0m" for line in script.splitlines()))
         self._say(f"shell: /usr/bin/{shell}", "##[endgroup]")
@@ -172,7 +220,7 @@ class Runner:
                 stderr=printed,
                 start_new_session=True,
             )
-            code = self._wait(process, deadline)
+            code = self._wait(process)
             printed.seek(0)
             for line in printed:
                 self._relay(line.decode(errors="replace").rstrip("\r\n"))
@@ -182,8 +230,8 @@ class Runner:
             self._relay(f"::error::Process completed with exit code {code}.")
         return code == 0
 
-    def _wait(self, process: "subprocess.Popen[bytes]", deadline: float) -> int | None:
-        while time.monotonic() < deadline and not self._stopping.is_set():
+    def _wait(self, process: "subprocess.Popen[bytes]") -> int | None:
+        while time.monotonic() < self._deadline and not self._stopping.is_set():
             with suppress(subprocess.TimeoutExpired):
                 return process.wait(0.05)
         os.killpg(process.pid, signal.SIGKILL)
@@ -194,6 +242,7 @@ class Runner:
         github = {key: value for key, value in context["github"].items() if key != "event"}
         return {
             **ENVIRONMENT,
+            **{name: value for name, value in os.environ.items() if name.startswith("PIP_")},
             **{f"GITHUB_{key.upper()}": str(value) for key, value in github.items()},
             "PATH": os.pathsep.join(
                 [str(self._tools), str(Path(sys.executable).parent), ENVIRONMENT["PATH"]]
@@ -205,7 +254,7 @@ class Runner:
             "GITHUB_WORKSPACE": str(self._workspace),
             "GITHUB_ENV": str(self._temp / "env"),
             "GITHUB_OUTPUT": str(self._temp / "output"),
-            "GITHUB_STEP_SUMMARY": os.devnull,
+            "GITHUB_STEP_SUMMARY": str(self._temp / "summary"),
             "RUNNER_OS": "Linux",
             "RUNNER_TEMP": str(self._temp),
             **context["env"],
