@@ -29,7 +29,14 @@ from bot.kernel.redact import SECRET_VARIABLES
 CREDENTIALS = "credentials.json"
 DOTENV = Path(".env")
 MODEL_VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "OPENAI_API")
-LOCAL_VARIABLES = ("EVO_HOME", "EVO_PAUSED", "EVO_WEB_SEARCH", "EVO_FETCH_ALLOW", *SECRET_VARIABLES)
+LOCAL_VARIABLES = (
+    "EVO_HOME",
+    "EVO_PAUSED",
+    "EVO_BUILTIN_GENES",
+    "EVO_WEB_SEARCH",
+    "EVO_FETCH_ALLOW",
+    *SECRET_VARIABLES,
+)
 
 
 def _split(url: str) -> SplitResult:
@@ -99,6 +106,7 @@ class Settings(BaseModel):
     evo_node_key: str = Field(default="", repr=False)
     evo_peers: tuple[Peer, ...] = ()
     evo_paused: bool = False
+    evo_builtin_genes: bool = True
     evo_web_search: bool = False
     evo_fetch_allow: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
     evo_workers: int = Field(default=2, ge=1, le=64)

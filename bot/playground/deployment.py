@@ -28,6 +28,7 @@ BORROWED = (
     "openai_base_url",
     "openai_model",
     "evo_admin_token",
+    "evo_builtin_genes",
     "evo_deadline_seconds",
     "evo_paused",
     "evo_quiet_seconds",

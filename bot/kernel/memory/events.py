@@ -64,6 +64,22 @@ class Joined(Record):
     into: Id
 
 
+class Forgot(Record):
+    """A person dropped one capsule from its gene."""
+
+    type: Literal["forgot"] = "forgot"
+    gene: Id
+    capsule: Id
+
+
+class Drafted(Record):
+    """A gene in YAML that a model handed in, and that reproduced its patch."""
+
+    type: Literal["drafted"] = "drafted"
+    patch: Hash
+    text: Text
+
+
 class Settled(Record):
     type: Literal["settled"] = "settled"
     case: CaseRecord
@@ -164,6 +180,8 @@ Event = Annotated[
     | Validated
     | Moved
     | Joined
+    | Forgot
+    | Drafted
     | Settled
     | Rejected
     | Flaked

@@ -53,6 +53,11 @@ class Memory:
         """By the digest of the patch."""
         self.revocations = Table(database, "revocations", events.Moved)
         """By the digest of the patch."""
+        self.forgotten = Table(database, "forgotten", events.Forgot)
+        """By the capsule's id."""
+        self.drafts = Table(database, "drafts", events.Drafted)
+        """By the digest of the patch."""
+        self._analyses = Table(database, "analyses", Analysis)
         self.flakes = Table(database, "flakes", Flake)
         self.spending = Table(database, "spending", Spending)
         """By UTC day."""
@@ -129,10 +134,13 @@ class Memory:
 
     def answering(self, fingerprints: Iterable[str]) -> list[Gene]:
         """Genes, in any state, that answer any of these signals."""
-        return self._genes(self._by_fingerprint.of_any(fingerprints))
+        wanted = set(fingerprints)
+        genes = self._genes(self._by_fingerprint.of_any(wanted))
+        return [gene for gene in genes if any(cause.fingerprint in wanted for cause in gene.causes)]
 
     def holding(self, patch: str) -> list[Gene]:
-        return self._genes(self._by_patch[patch])
+        genes = self._genes(self._by_patch[patch])
+        return [gene for gene in genes if any(capsule.patch == patch for capsule in gene.capsules)]
 
     def taught_by(self, pull: int) -> list[Gene]:
         return self._genes(self._by_pull[str(pull)])
@@ -194,6 +202,10 @@ class Memory:
                 n in self.genes for n in (event.gene, event.into)
             ):
                 self._join(event)
+            case events.Forgot():
+                self._forget(event)
+            case events.Drafted():
+                self.drafts[event.patch] = event
             case events.Settled():
                 self.cases[event.case.id] = event.case
                 if entry := self.journal.get(event.case.id):
@@ -247,6 +259,7 @@ class Memory:
             "fixer": gene.fixer or event.fixer,
         }
         self.genes[gene.id] = gene.model_copy(update=update)
+        self._analyses[capsule.evidence] = found
         self._by_patch.add(capsule.patch, gene.id)
         if event.revives:
             self.revocations.pop(capsule.patch, None)
@@ -254,6 +267,26 @@ class Memory:
             self._by_pull.add(str(capsule.origin.pull), gene.id)
         for cause in found.causes:
             self._by_fingerprint.add(cause.fingerprint, gene.id)
+
+    def _forget(self, event: events.Forgot) -> None:
+        """The gene is left as if the capsule had never been taught. With no other, it goes."""
+        self.forgotten[event.capsule] = event
+        if (gene := self.gene(event.gene)) is None:
+            return
+        kept = tuple(capsule for capsule in gene.capsules if capsule.id != event.capsule)
+        if not kept:
+            del self.genes[gene.id]
+            return
+        cases = {capsule.case for capsule in gene.capsules} - {capsule.case for capsule in kept}
+        found, minimal = [self._analyses[c.evidence] for c in kept], any(c.minimal for c in kept)
+        update = {
+            "capsules": kept,
+            "outcomes": tuple(outcome for outcome in gene.outcomes if outcome.case not in cases),
+            "causes": _distinct(cause for each in found for cause in each.causes),
+            "tied": minimal or any(each.tied for each in found),
+            "isolated": minimal or any(each.isolated for each in found),
+        }
+        self.genes[gene.id] = gene.model_copy(update=update)
 
     def _join(self, event: events.Joined) -> None:
         gene, into = self.genes.pop(event.gene), self.genes[event.into]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot.kernel.errors import EvoError
 from bot.kernel.memory import log, projections
 from bot.kernel.memory.backend import Snapshot
-from bot.kernel.memory.events import Event, Learned, Moved, Purged, Rejected
+from bot.kernel.memory.events import Drafted, Event, Learned, Moved, Purged, Rejected
 from bot.kernel.memory.evidence import manifest_of
 from bot.kernel.memory.log import BrokenStore, Position
 from bot.kernel.memory.memory import Memory
@@ -83,8 +83,11 @@ def purge(store: Store, names: Collection[str]) -> Purge:
     if unknown:
         raise EvoError(f"the store has no gene, capsule or evidence {min(unknown)!r}; it was not changed")
     draft.record(Purged(removed=tuple(removed)))
+    learned = {event.capsule.patch for _, event in kept if isinstance(event, Learned)}
     for draft.now, event in kept:
-        draft.record(event)
+        # A model's rules may quote the code of a patch that was purged.
+        if not isinstance(event, Drafted) or event.patch in learned:
+            draft.record(event)
     listed = _listed_revocations(snapshot)
     revoked = (listed or {}) | {
         e.gene: e.reason for _, e in kept if isinstance(e, Moved) and e.state == "revoked"
