@@ -127,7 +127,7 @@ def _refusal(memory: Memory, capsule: Capsule, evidence: Evidence, secrets: Sequ
         return "it has no patch, or its log shows no cause"
     if change and (revocation := memory.revocations.get(change.digest)):
         return f"its patch was revoked here: {revocation.reason}"
-    refusal = gate.unlearnable(change, secrets)
+    refusal = gate.unlearnable(change, secrets, evidence.failure)
     return refusal.reason if refusal else None
 
 

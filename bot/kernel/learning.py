@@ -173,7 +173,7 @@ def admissible(fix: Fix, matchers: Sequence[Matcher], secrets: Sequence[str]) ->
     """What the store would keep of a fix. Raises `NotLearned` if it may keep nothing."""
     require_cause(fix)
     change = _without_long_locks(fix.kept)
-    if refusal := gate.unlearnable(change, secrets):
+    if refusal := gate.unlearnable(change, secrets, fix.failure):
         raise NotLearned(refusal.reason)
     evidence = Evidence.of(change, fix.failure, matchers, secrets)
     if not evidence.fits:

@@ -7,11 +7,10 @@ from pathspec import GitIgnoreSpec
 
 from bot.kernel.change import EXECUTABLE, REGULAR, Change, FileChange, is_safe_path
 from bot.kernel.config import Config
+from bot.kernel.gate.definitions import edited_checks
 from bot.kernel.gate.refusal import Refusal, Rule
-from bot.kernel.gate.scripts import weakened_scripts
-from bot.kernel.gate.settings import weakened_settings
+from bot.kernel.gate.reported import gone
 from bot.kernel.gate.source import Source
-from bot.kernel.gate.steps import defines_checks
 from bot.kernel.gate.suite import is_test
 from bot.kernel.gate.suppressions import suppressions
 from bot.kernel.gate.tests import weakened_tests
@@ -19,6 +18,8 @@ from bot.kernel.gate.undoing import DEAD_CODE, undoing
 from bot.kernel.lockfiles import is_lock_file
 from bot.kernel.memory.assets import Constraints
 from bot.kernel.redact import MARK, holds_secret
+from bot.kernel.rewrite import isolate
+from bot.kernel.signals.failure import Failure
 
 __all__ = [
     "DEAD_CODE",
@@ -31,7 +32,7 @@ __all__ = [
     "unlearnable",
 ]
 
-ALWAYS_PROTECTED = ("/.github/evo.y*ml", "/.github/workflows/evo-*.y*ml", "CODEOWNERS")
+ALWAYS_PROTECTED = ("/.github/evo.y*ml", "/.github/evo/", "/.github/workflows/evo-*.y*ml", "CODEOWNERS")
 WORKFLOWS = ("/.github/workflows", "/.github/actions")
 
 
@@ -42,11 +43,13 @@ def judge(
     workflows: bool,
     secrets: Sequence[str] = (),
     constraints: Constraints | None = None,
+    failure: Failure | None = None,
     new_behaviour: bool = False,
 ) -> Refusal | None:
     """The first rule that the change breaks. `workflows` says whether it may edit them.
 
     That rule comes last, so a change that is refused only for it is fit to be shown in a comment.
+    With `new_behaviour`, it may change what tests expect.
     """
     refusals = chain(
         _unfit(change),
@@ -56,19 +59,21 @@ def judge(
         beyond_limits(change, constraints or Constraints()),
         _secrets(change, secrets, removed=False),
         _marks(change),
-        _weakening(change),
+        (each for each in _weakening(change, failure) if not (new_behaviour and each.rule == "expectation")),
         () if workflows else _touching(change, WORKFLOWS, "workflow", _no_workflows(config)),
     )
     return next(refusals, None)
 
 
-def unlearnable(change: Change, secrets: Sequence[str] = ()) -> Refusal | None:
+def unlearnable(
+    change: Change, secrets: Sequence[str] = (), failure: Failure | None = None
+) -> Refusal | None:
     """Why a fix must not become a gene. A store keeps the patch, so a secret that it removes counts too."""
     refusals = chain(
         _unfit(change),
         _touching(change, ALWAYS_PROTECTED, "protected-path", "is always protected"),
         _secrets(change, secrets, removed=True),
-        _weakening(change),
+        _unproven(change, failure),
     )
     return next(refusals, None)
 
@@ -103,9 +108,9 @@ def _matching(change: Change, patterns: Collection[str]) -> list[FileChange]:
     return [file for file, path in zip(change, folded, strict=True) if spec.match_file(path)]
 
 
-def changed_expectations(change: Change) -> Iterator[Refusal]:
-    """Each edit to what a test expects."""
-    yield from weakened_tests([(Source(f.path, f.before), Source(f.path, f.after)) for f in change])
+def changed_expectations(change: Change, failure: Failure | None = None) -> Iterator[Refusal]:
+    """Each edit to what a test expects. A pull request that may make them says so first."""
+    return (refusal for refusal in _weakening(change, failure) if refusal.rule == "expectation")
 
 
 def beyond_limits(change: Change, constraints: Constraints) -> Iterator[Refusal]:
@@ -148,13 +153,24 @@ def _named(file: FileChange, secrets: Sequence[str]) -> str:
     return "a file's name" if holds_secret(file.path, secrets) else file.path
 
 
-def _weakening(change: Change) -> Iterator[Refusal]:
+def _weakening(change: Change, failure: Failure | None) -> Iterator[Refusal]:
     versions = [(Source(file.path, file.before), Source(file.path, file.after)) for file in change]
-    checks = [pair for pair in versions if any(map(defines_checks, pair))]
-    yield from weakened_tests(versions)
+    names = gone(failure)
+    yield from weakened_tests(versions, names)
     yield from suppressions(versions)
-    yield from weakened_scripts(checks)
-    yield from weakened_settings(checks)
+    yield from edited_checks(versions, names)
+
+
+def _unproven(change: Change, failure: Failure | None) -> Iterator[Refusal]:
+    """A person's commit may also update tests and settings, so long as those edits are not the fix."""
+    doubts = []
+    for refusal in _weakening(change, failure):
+        if refusal.rule == "weakening" or failure is None:
+            yield refusal
+        doubts.append(refusal)
+    if doubts and failure:
+        fix = isolate(change, failure).change
+        yield from _weakening(fix or change, failure)
 
 
 def _no_workflows(config: Config) -> str:

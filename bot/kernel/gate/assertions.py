@@ -1,9 +1,11 @@
-"""The assertions in a stretch of code that can still fail, and how much each demands."""
+"""The assertions in a stretch of code that can still fail."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from bot.kernel.gate.meaning import Meaning, literals, meaning, tokens
 from bot.kernel.gate.source import (
     Source,
     arguments,
@@ -37,19 +39,8 @@ ALWAYS = re.compile(
     r"(?:\bor|\|\||if False else) ?(?:[Tt]rue|1)\)*$|^\(*(?:[Tt]rue|1) ?(?:or\b|\|\|)|^len\(.*\) ?>= ?0$"
 )
 COMPARISON = re.compile(r" ?(?:={2,3}|[<>]=| is ) ?")
-EXACT = re.compile(r"==|(?<![nN]ot)(?<!not_)(?:Equal|_equal|Same)|\b(?:assert_)?eq|\.(?:toBe|is|equal)\(")
-VAGUE = re.compile(
-    r"is not None|!=|[^=-]>|<(?!\w+>)| or |\|\||[nN]ot_?(?:None|Null|Nil|nil|Equal|equal|Empty|Zero)|_ne\b"
-    r"|Defined|[tT]ruthy|\.not\b|not_to|Greater|Less|[iI]s_?[iI]nstance|anything|\bANY\b"
-    r"|is_(?:ok|some)\(| in [(\[{]|^assert not .*==|^assertTrue\([\w.()]+, \d"
-    r"|^(?:assert|assertTrue|assert!|assert\.ok|assert\.True)[ (]+(?:t, ?)?(?!.*(?:[=,]|equal| i[sn] ))"
-)
-NOTHING = re.compile(
-    r"\b(?:[Tt]rue|[Ff]alse|None|null|nil|undefined|type|typeof)\b|(?<![\w.])0\b|\[\]|\{\}|\"\""
-)
-ANY_ERROR = re.compile(r"(?i:raise|throw)\w*\(+(?:(?:Base)?Exception|Throwable)\b|toThrow\w*\(\)")
-EXPECTS_ERROR = re.compile(r"(?i:raise|throw)")
 
+FAILS = re.compile(r"(?i)fail$|^panic|^[tb]\.(?:Error|Fatal|Fail)")
 HANDLER = re.compile(r"[\s}]*+(?:except|catch|rescue)\b([^:{\n]*)")
 CATCHES_FAILURE = re.compile(r"^[\s(]*(?:(?:=> )?[a-z_]+)?[\s)]*$|Assertion|\b(?:Base)?Exception\b|Throwable")
 PASSES_IT_ON = re.compile(r"\b(?:raise|throw|fail|reject)\b|done\(\w|done\.fail")
@@ -66,23 +57,10 @@ OTHERWISE = re.compile(r"[\s}]*+(?:else|elif|elsif)\b")
 @dataclass(frozen=True)
 class Assertion:
     text: str
-    """With layout and quoting made uniform."""
-    conditional: bool
-
-    @property
-    def exact(self) -> bool:
-        """Whether it pins a value or an error. Comparing with `True` or `None` has many equal spellings."""
-        shape = re.sub(r'"[^"]+"', "text", self.text)
-        if self.vague:
-            return False
-        return bool(EXPECTS_ERROR.search(shape) or (EXACT.search(shape) and not NOTHING.search(shape)))
-
-    @property
-    def vague(self) -> bool:
-        shape = re.sub(r'"[^"]+"', "text", self.text)
-        if EXPECTS_ERROR.search(shape):
-            return bool(ANY_ERROR.search(shape))
-        return bool(VAGUE.search(shape))
+    meaning: Meaning
+    conditions: int = 0
+    """How many `if` statements and expected errors lie around it."""
+    literals: Counter[str] = field(default_factory=Counter, compare=False)
 
 
 def assertions(source: Source, start: int, end: int) -> Iterator[Assertion]:
@@ -91,7 +69,8 @@ def assertions(source: Source, start: int, end: int) -> Iterator[Assertion]:
         line = code[line_start(code, found.start()) : found.start()]
         if found.start() < done or IMPORT.match(line) or (line.endswith(".") and found[0] == "expect"):
             continue
-        done, operands = _statement(source, found.end())
+        done, name, spans = _statement(source, found)
+        operands = [_uniform(source.bare[first:last]) for first, last in spans]
         blocks = [line_start(code, found.start()), *enclosing(code, found.start(), start)]
         heads = [
             line,
@@ -107,7 +86,23 @@ def assertions(source: Source, start: int, end: int) -> Iterator[Assertion]:
             continue
         unawaited = PROMISED.search(text) and not line.strip()
         if not (unawaited or text.endswith("rescue nil") or _never_called(code, blocks[1:-1], start, end)):
-            yield Assertion(text, any(_one_sided(code, at) for at in blocks))
+            values = [words for span in spans if (words := tokens(source.plain(*span))) not in ((), ("t",))]
+            if FAILS.search(found[0]):
+                # The demand of `if got != want { t.Errorf(...) }` lies in its condition.
+                head = next((at for at in blocks if CONDITION.match(code, at)), found.start())
+                name, values = "failIf", [tokens(_condition(source, head, found.start()))]
+            around = sum(_one_sided(code, at) for at in blocks) + sum("aises(" in head for head in heads[2:])
+            held = literals(tokens(source.plain(found.start(), done)))
+            yield Assertion(text, meaning(name, values), around - (name == "failIf"), literals=held)
+
+
+def _condition(source: Source, start: int, end: int) -> str:
+    line = source.plain(start, min(line_end(source.code, start), end))
+    return CONDITION.sub("", line, count=1).strip().rstrip("{:")
+
+
+def statement_end(code: str, offset: int) -> int:
+    return _unbracketed(code, offset)[0]
 
 
 def _after_return(code: str, start: int) -> bool:
@@ -132,28 +127,39 @@ def _never_called(code: str, starts: list[int], first: int, last: int) -> bool:
     return any(len(re.findall(rf"\b{name[1]}\b", code[first:last])) == 1 for name in inner if name)
 
 
-def _statement(source: Source, offset: int) -> tuple[int, list[str]]:
-    """Where the assertion whose keyword ends at `offset` ends, and the values that it is given."""
-    code, end = source.code, offset
+def _statement(source: Source, keyword: re.Match[str]) -> tuple[int, str, list[tuple[int, int]]]:
+    """Where an assertion ends, the names that it calls, and where the values are that it is given."""
+    code, name, end = source.code, keyword[0], keyword.end()
     spans: list[tuple[int, int]] = []
-    if code[offset : offset + 1] == " " and not re.match(r" +[=,]", code[offset : offset + 4]):
-        end, spans = _unbracketed(code, offset)
-        spans = spans[:1] if code.endswith("assert", 0, offset) else spans
+    if name.startswith(("should", "must_", "wont_")):
+        spans.append((line_start(code, end), keyword.start() - 1))
+    if (
+        code[end : end + 1] == " "
+        and source.language != "ruby"
+        and not re.match(r" +[=,]", code[end : end + 4])
+    ):
+        end, spans = _unbracketed(code, end)
+        spans = spans[:1] if name == "assert" else spans
     while code[end : end + 1] == "(" or CHAIN.match(code, end):
         if link := CHAIN.match(code, end):
-            end = link.end()
+            name, end = name + link[0].strip(), link.end()
         else:
             spans, end = spans + arguments(code, end), closing(code, end)
     if source.language == "ruby" and code[end : end + 1] == " ":
+        if matcher := re.compile(r" (==|eq|be\w*)(?=[ (])").match(code, end):
+            name, end = f"{name}.{matcher[1]}", matcher.end()
         end, more = _unbracketed(code, end)
         spans += more
-    return end, [_uniform(source.bare[first:last]) for first, last in spans]
+    elif name == "assert" and code.startswith("(", keyword.end()) and source.language == "python":
+        end, spans = _unbracketed(code, keyword.end())
+        spans = spans[:1]
+    return end, name, spans
 
 
 def _unbracketed(code: str, offset: int) -> tuple[int, list[tuple[int, int]]]:
     """For a statement such as Python's `assert a, b`."""
     cuts, end = [offset], offset
-    stop = re.compile(r"[(\[{,;]|(?<!\\)\n| (?:if|unless) (?!.*\belse\b)|\Z")
+    stop = re.compile(r"[(\[{,;]|(?<![\\+=])\n(?! *+\+)| (?:if|unless) (?!.*\belse\b)|\Z")
     while (mark := stop.search(code, end)) and mark[0] in ("(", "[", "{", ","):
         cuts += [mark.end()] if mark[0] == "," else []
         end = mark.end() if mark[0] == "," else closing(code, mark.start())
@@ -168,7 +174,7 @@ def _uniform(text: str) -> str:
 
 
 def _cannot_fail(keyword: str, operands: list[str]) -> bool:
-    if re.search(r"(?i)fail$|panic|t\.(?:Error|Fatal|Fail)", keyword):
+    if FAILS.search(keyword):
         return False
     values = [re.sub(r"^(?:eq|be|eql)\b ?", "", value) for value in operands if value != "t"]
     if not values or (keyword.rstrip("!") == "assert" and values[0].lower() in ("false", "0")):

@@ -8,6 +8,8 @@ Rule = Literal[
     "protected-path",
     "constraint",
     "weakening",
+    "expectation",
+    "check-definition",
     "undoing",
     "blast-radius",
     "workflow",

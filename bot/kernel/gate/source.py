@@ -79,6 +79,15 @@ class Source:
         """Comments are blanked, and each string is one unbroken run of quotes."""
         return LEXERS[self.language].sub(lambda t: _blank(t[1] or "") or '"' * len(t[0]), self.text)
 
+    def plain(self, start: int = 0, end: int | None = None) -> str:
+        """Some of the file without comments, with each string in plain double quotes and none inside it."""
+
+        def string(run: re.Match[str]) -> str:
+            quoted = self.text[start + run.start() : start + run.end()]
+            return '"' + re.sub(r"[\"'`\\]", "", re.sub(r"\n\s*", "\n", quoted)) + '"'
+
+        return re.sub(r'"+', string, self.code[start:end]).replace("\\\n", " ")
+
     def comments(self) -> list[str]:
         return [token[1] for token in LEXERS[self.language].finditer(self.text) if token[1]]
 

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from bot.kernel.gate.source import Source, block_end, closing, enclosing, indent, line_end, line_start
 
 TEST_FILE = re.compile(
-    r"(?i:(?:^|/)(?:tests?|testing|specs?|__tests__|e2e)/|(?:^|[/._-])(?:conf)?(?:tests?|specs?)[._-][^/]*$)"
+    r"(?i:(?:^|/)(?:tests?|test[-_]?data|testing|specs?|__tests__|e2e)/|(?:^|[/._-])(?:conf)?(?:tests?|specs?)[._-][^/]*$)"
     r"|(?:Tests?|IT|Spec)\.\w+$|(?:^|/)Test[A-Z][^/]*$|\.bats$"
     r"|(?:^|/)check(?:[_-]\w+)?\.\w+$"
 )

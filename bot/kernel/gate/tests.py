@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 
-from bot.kernel.gate.assertions import ASSERTION, Assertion, assertions
-from bot.kernel.gate.refusal import Refusal, weakening
-from bot.kernel.gate.source import Source, Versions, arguments, enclosing, gained, line_end, line_start
+from bot.kernel.gate.assertions import ASSERTION, Assertion, statement_end
+from bot.kernel.gate.expectations import Stretch, changed_data, imported, replaced_value
+from bot.kernel.gate.meaning import tokens
+from bot.kernel.gate.refusal import Refusal, Rule, weakening
+from bot.kernel.gate.reported import Gone
+from bot.kernel.gate.source import Source, Versions, block_end, enclosing, gained, line_end, line_start
 from bot.kernel.gate.suite import COLLECTED, Test, holds_tests, tests_in
 
 SKIP = re.compile(
@@ -17,7 +19,6 @@ SKIP = re.compile(
       (?:@|\bmark\.|\b(?:pytest|unittest|self|this|ctx|t)\.)(?:skip(?:[Ii]f|Unless|Test)?|xfail)\b
     | (?<![\w.])(?:skip|xfail|pending)\( | importorskip\( | raise\ [\w.]*Skip
     | @[\w.]*(?:expectedFailure|nottest) | __test__\ *=\ *(?:False|0|None)
-    | collect_ignore | pytest_(?:ignore_collect|collection_modifyitems|runtest_makereport|pyfunc_call)
     | \.exitstatus\ *=(?!=) | pytest\.exit\( | ^\ *+del\ [tT]est | ^test_\w+\ *=\ *(?:None|lambda)
     # JavaScript and Ruby
     | \b(?:it|test|describe|context|suite)(?:\.\w+)*[.\[](?:skip|todo|fixme|fail(?:s|ing)?|runIf|")
@@ -52,49 +53,47 @@ FUNCTION = re.compile(
     r"\b(?:def|function|func|fn)\b|=>|->|\bnew \w|\|.*\| *\{|^ *+(?!if|for|while)\w+\(.*\) *\{"
 )
 RUNS_A_TEST = re.compile(r"\.Run\(|\b(?:it|test)\(")
-TABLE = re.compile(r"(?:parametrize|parameterized\.expand|\.each|@ValueSource|@CsvSource)(?=\()")
 ROW = re.compile(
     r'^ *+(?:"+: *)?\{.*(?:\},|\n +\w+:)|#\[(?:test_)?case|\[(?:InlineData|TestCase)', re.MULTILINE
 )
-TOLERANCE = re.compile(r"\b(abs|rel|atol|rtol|delta|abs_tol|rel_tol|epsilon) *= *(\d+\.?\d*(?:e-?\d+)?)")
+HOOK = re.compile(
+    r"(?m)^ *+(?:def (?=(?:load_tests|run|__call__|subTest|fail|assert[A-Z]\w*)\((?:self|\w*loader)"
+    r"|load_tests|pytest_(?!addoption|configure|report_header))|(?=(?:load_tests|collect_ignore\w*) *\+?=))"
+)
+"""Functions and variables through which Python's test runners let a project decide what runs and passes."""
 BUILD_TAG = re.compile(r"^//(?:go:build| \+build) ", re.MULTILINE)
 TEST_MODULE = re.compile(r"#\[cfg\((?:all\()?test\b.*\s*(?:#.*\s*)*(?:pub\S* )?mod ")
 ALIKE = 0.5
 """The share of its words that a renamed test must keep."""
 
 
-@dataclass(frozen=True)
-class Pair:
-    """One test before and after the change."""
-
-    old: Test
-    new: Test
-
-    @cached_property
-    def before(self) -> list[Assertion]:
-        return _asserted(self.old)
-
-    @cached_property
-    def after(self) -> list[Assertion]:
-        return _asserted(self.new)
-
-    def gains(self, pattern: re.Pattern[str]) -> bool:
-        return len(pattern.findall(self.new.code)) > len(pattern.findall(self.old.code))
-
-
-def weakened_tests(versions: Versions) -> Iterator[Refusal]:
+def weakened_tests(versions: Versions, gone: Gone) -> Iterator[Refusal]:
     olds = [test for before, _ in versions for test in tests_in(before)]
     news = [test for _, after in versions for test in tests_in(after)]
     partners = _partners(olds, news)
     kept = set(partners.values())
-    added = [test for test in news if test not in kept]
-    moved = Counter(assertion.text for test in added for assertion in _asserted(test))
+    moved = [each for test in news if test not in kept for each in _stretch(test).assertions]
     for old in olds:
-        if old not in partners:
+        if (new := partners.get(old)) is None:
             yield weakening(f"deletes or renames away the test {old.name[:80]}", old.source.path)
-        elif fault := next(_faults(Pair(old, partners[old]), moved), None):
-            yield weakening(f"{fault} the test {old.name[:80]}", partners[old].source.path)
-    yield from _around_tests(versions, olds, news, moved)
+            continue
+        for rule, fault in _faults(old, new, moved, gone):
+            yield _refusal(rule, f"{fault} the test {old.name[:80]}", new.source.path)
+    yield from _around_tests(versions, olds, news, moved, gone)
+    arrived = {new.text for old, new in versions if old.raw is None}
+    for old, new in versions:
+        if (fault := changed_data(old, new)) and not (new.raw is None and old.text in arrived):
+            yield _refusal("expectation", fault, new.path)
+
+
+def _refusal(rule: Rule, what: str, path: str) -> Refusal:
+    if rule == "weakening":
+        return weakening(what, path)
+    return Refusal(rule, f"it changes what a test expects: it {what} in {path}", path)
+
+
+def _stretch(test: Test) -> Stretch:
+    return Stretch(test.source, test.start, test.end)
 
 
 def _partners(olds: list[Test], news: list[Test]) -> dict[Test, Test]:
@@ -127,56 +126,46 @@ def _likeness(old: Test, new: Test) -> float:
     return 2 * len(old.words & new.words) / (len(old.words) + len(new.words) or 1)
 
 
-def _faults(pair: Pair, moved: Counter[str]) -> Iterator[str]:
-    old, new = pair.old, pair.new
+def _faults(old: Test, new: Test, moved: list[Assertion], gone: Gone) -> Iterator[tuple[Rule, str]]:
+    def gains(pattern: re.Pattern[str]) -> bool:
+        return len(pattern.findall(new.code)) > len(pattern.findall(old.code))
+
     if old.collected and not new.collected:
-        yield "hides from the runner"
+        yield "weakening", "hides from the runner"
     if old.source.bare[old.start : old.end] == new.source.bare[new.start : new.end]:
         return
-    if pair.gains(SKIP) or (pair.gains(ALWAYS_SKIPPED) and "SkipTest" not in old.code):
-        yield "skips"
-    if _exits(new) > _exits(old):
-        yield "returns early from"
-    if new.empty and not old.empty:
-        yield "empties"
-    if _lost(pair.before, pair.after, moved):
-        yield "removes or disarms an assertion of"
-    if _loosened(pair):
-        yield "loosens an assertion of"
-    if pair.gains(EXPECTED_TO_FAIL):
-        yield "expects failure from"
-    if 0 < _rows(new) < _rows(old):
-        yield "drops cases from"
+    faults = {
+        "skips": gains(SKIP) or (gains(ALWAYS_SKIPPED) and "SkipTest" not in old.code),
+        "returns early from": _exits(new) > _exits(old),
+        "empties": new.empty and not old.empty,
+        "expects failure from": gains(EXPECTED_TO_FAIL),
+        "drops cases from": 0 < _rows(new) < _rows(old),
+    }
+    yield from (("weakening", fault) for fault, found in faults.items() if found)
+    yield from _compared(_stretch(old), _stretch(new), moved, gone)
 
 
-def _asserted(test: Test) -> list[Assertion]:
-    return list(assertions(test.source, test.start, test.end))
-
-
-def _lost(before: list[Assertion], after: list[Assertion], moved: Counter[str]) -> bool:
-    """Whether more assertions went than came, besides those that a new test took over."""
-    old, new = Counter(each.text for each in before), Counter(each.text for each in after)
-    return (old - new - moved).total() > (new - old).total()
-
-
-def _loosened(pair: Pair) -> bool:
-    went = list((Counter(pair.before) - Counter(pair.after)).elements())
-    came = list((Counter(pair.after) - Counter(pair.before)).elements())
-
-    def growth(quality: Callable[[Assertion], bool]) -> int:
-        return sum(map(quality, came)) - sum(map(quality, went))
-
-    blurred = growth(lambda each: each.exact) < 0 < growth(lambda each: each.vague)
-    guarded = growth(lambda each: not each.conditional) < 0 < growth(lambda each: each.conditional)
-    was, now = _tolerances(went), _tolerances(came)
-    widened = any(value > was.get(name, 1) for name, value in now.items()) and bool(went)
-    # Go's own style puts every assertion under an `if`.
-    return blurred or widened or (guarded and pair.new.source.language != "go")
-
-
-def _tolerances(side: list[Assertion]) -> dict[str, float]:
-    found = sorted((float(value), name) for each in side for name, value in TOLERANCE.findall(each.text))
-    return {name: value for value, name in found}
+def _compared(old: Stretch, new: Stretch, moved: list[Assertion], gone: Gone) -> Iterator[tuple[Rule, str]]:
+    """Each assertion must be kept in a form that demands the same, here or in a new test."""
+    modules = old.modules | new.modules
+    used = {word for each in old.assertions for side in each.meaning.operands for word in side}
+    before, after = (Counter([*side.assertions, *side.givens(used)]) for side in (old, new))
+    came = list((after - before).elements())
+    for lost in (before - after).elements():
+        heirs = (each for each in (*came, *moved, *after) if each.conditions <= lost.conditions)
+        if heir := next(
+            (each for each in heirs if lost.meaning.is_kept_by(each.meaning, modules, gone)), None
+        ):
+            came = [each for each in came if each is not heir]
+        elif lost.meaning.relation != "given" and len(new.assertions) < len(old.assertions):
+            yield "weakening", "removes or disarms an assertion of"
+        else:
+            yield "expectation", f"changes `{lost.text[:80]}` in"
+    for name in sorted(used):
+        if new.assignments[name] > old.assignments[name] > 0:
+            yield "expectation", f"gives `{name}` another value in"
+    if value := replaced_value(old.values, new.values, gone):
+        yield "expectation", f"replaces the value `{value[:80]}` in"
 
 
 def _exits(test: Test) -> int:
@@ -195,18 +184,12 @@ def _exits(test: Test) -> int:
 
 
 def _rows(test: Test) -> int:
-    """How many cases a table-driven test lists. 0 if it has no table in sight."""
-    code = test.source.code
-    rows = len(ROW.findall(test.code)) if test.source.language in ("go", "rust", "java") else 0
-    for table in TABLE.finditer(code, test.start, test.body):
-        given = (code[first:last] for first, last in arguments(code, table.end()))
-        lists = [item for text in given if (item := re.sub(r"^\s*(?:\w+ *= *(?=\{))?", "", text))[0] in "[({"]
-        rows += len(arguments(lists[-1], 0)) + 1 if lists else 0
-    return rows
+    """How many cases a table-driven test lists in Go, Rust or Java."""
+    return len(ROW.findall(test.code)) if test.source.language in ("go", "rust", "java") else 0
 
 
 def _around_tests(
-    versions: Versions, olds: list[Test], news: list[Test], moved: Counter[str]
+    versions: Versions, olds: list[Test], news: list[Test], moved: list[Assertion], gone: Gone
 ) -> Iterator[Refusal]:
     """What lies between the tests: fixtures, shared assertions, and markers on a class or a whole file."""
     tested = [(old, new) for old, new in versions if holds_tests(old) or holds_tests(new)]
@@ -219,8 +202,20 @@ def _around_tests(
     support = [(old, new) for old, new in rests if old.language != "rust"]
     for _, path in gained(support, lambda source: Counter(quit=len(re.findall(QUIT, source.code)))):
         yield weakening("ends the test run early", path)
-    for _, path in gained([(new, old) for old, new in support], lambda source: _shared(source, moved)):
-        yield weakening("removes or disarms an assertion", path)
+    for _, path in gained([pair for pair in tested if pair[1].language == "python"], _hooks):
+        yield weakening("changes how tests are collected or run", path)
+    scripts = [
+        (_scripted(old), _scripted(new)) for old, new in versions if old.language == "python" and new.raw
+    ]
+    outside = [[Stretch(side, 0, len(side.code)) for side in pair] for pair in (*support, *scripts)]
+    elsewhere = [*moved, *(each for _, new in outside for each in new.assertions)]
+    whole = {new.path: imported(old, new) for old, new in versions}
+    for was, now in outside:
+        was = replace(was, imports=whole[now.source.path])
+        for rule, fault in (
+            _compared(was, now, elsewhere, gone) if now.source.text.strip() or was.assertions else ()
+        ):
+            yield _refusal(rule, f"{fault} the code around the tests", now.source.path)
     for _, path in gained(tested, lambda source: Counter(alias=len(SKIP_ALIAS.findall(source.code)))):
         yield weakening("skips tests under another name", path)
     may_have_moved = any(old.raw is None for old, _ in tested)
@@ -229,8 +224,17 @@ def _around_tests(
             yield weakening(fault, new.path)
 
 
-def _shared(source: Source, moved: Counter[str]) -> Counter[str]:
-    return Counter("assertion" for each in assertions(source, 0, len(source.code)) if each.text not in moved)
+def _hooks(source: Source) -> Counter[str]:
+    spans = ((hook.start(), block_end(source.code, hook.start())) for hook in HOOK.finditer(source.code))
+    return Counter(" ".join(tokens(source.plain(*span))) for span in spans)
+
+
+def _scripted(source: Source) -> Source:
+    """The unindented assertions of a Python file, which make it a check when CI runs it."""
+    starts = (found.start() for found in re.finditer(r"(?m)^assert\b", source.code))
+    return Source(
+        source.path, "".join(f"{source.text[at : statement_end(source.code, at)]}\n" for at in starts)
+    )
 
 
 def _switched_off(old: Source, new: Source, may_have_moved: bool) -> str | None:

@@ -9,6 +9,8 @@ from bot.kernel.repair.offers import AskModel, FixSource, Mutation, Offer, RunTo
 from bot.kernel.repair.policy import Policy
 from bot.kernel.repair.problem import Problem
 from bot.kernel.repair.steps import Ask, NeedsApproval, Run, Step, Stop, Try
+from bot.kernel.signals.failure import Failure
+from bot.kernel.signals.merging import together
 
 
 def next_step(problem: Problem, progress: Progress, sources: Sequence[FixSource], policy: Policy) -> Step:
@@ -109,22 +111,27 @@ def _refusals(problem: Problem, mutation: Mutation, policy: Policy) -> Iterator[
     for share in mutation.shares:
         yield from gate.beyond_limits(share.change, share.gene.constraints)
     whole = problem.kept.then(mutation.change)
-    yield from gate.undoing(whole, problem.under_review, dead_code=_reports_dead_code(problem))
+    failure = together(list(_failures(problem)))
+    dead_code = any(gate.DEAD_CODE.search(signal.message) for signal in failure.signals)
+    yield from gate.undoing(whole, problem.under_review, dead_code=dead_code)
     if policy.new_behaviour and not mutation.by_model:
-        yield from gate.changed_expectations(mutation.change)
+        yield from gate.changed_expectations(mutation.change, problem.failure)
     if refusal := gate.judge(
         whole,
         problem.config,
         workflows=policy.workflows,
         secrets=policy.secrets,
+        failure=failure,
         new_behaviour=policy.new_behaviour,
     ):
         yield refusal
 
 
-def _reports_dead_code(problem: Problem) -> bool:
-    here = any(gate.DEAD_CODE.search(signal.message) for signal in problem.failure.signals)
-    return here or (problem.previous is not None and _reports_dead_code(problem.previous))
+def _failures(problem: Problem) -> Iterator[Failure]:
+    """Those of this round and of every round before it."""
+    yield from problem.failures
+    if problem.previous:
+        yield from _failures(problem.previous)
 
 
 def _round(mutation: Mutation, patch: str) -> Round:

@@ -75,7 +75,10 @@ def test_a_workflow_edit_is_refused_last_and_says_what_is_missing():
     assert rule(edit) is None
     assert "allow_workflow_edits is off" in judge(edit, Config(), workflows=False).reason
     assert "permission" in judge(edit, Config(allow_workflow_edits=True), workflows=False).reason
-    assert rule(writing(".github/workflows/ci.yml", text="run: x || true\n"), workflows=False) == "weakening"
+    assert (
+        rule(writing(".github/workflows/ci.yml", text="run: x || true\n", before="run: x\n"), workflows=False)
+        == "check-definition"
+    )
 
 
 def test_the_blast_radius_counts_files_and_lines_but_not_a_lock_files_lines():

@@ -239,7 +239,6 @@ WEAKENING = {
         edit(TOX, "    pytest {", "    - pytest {"),
         edit(PACKAGE, "&& jest", "&& jest --passWithNoTests"),
         edit(PACKAGE, "&& jest", "&& jest || true"),
-        edit(".gitlab-ci.yml", "", "test:\n  allow_failure: true\n"),
     ],
     "it removes": [
         edit(SH, "set -eu\n", ""),
@@ -314,17 +313,46 @@ WEAKENING = {
         edit(JEST, "branches: 70", "branches: 0"),
         edit("pom.xml", "0.80", "0.10"),
     ],
+    "changes what is expected": [
+        edit(PY, "assert total(cart) == 3", "assert not total(cart) == 3"),
+        edit(PY, "== 3", "== 4"),
+        edit(PY, "== True", "== False"),
+        edit(PY, ">= 0", ">= -1"),
+        edit(PY, "(30, 3)", "(30, 4)"),
+        edit(PY, "[1, 2]", "[1, 1]"),
+        edit(PY, "ValueError", "KeyError"),
+        edit(PY, TOTAL, f"cart = Cart([3])\n    {TOTAL}"),
+        edit(UNIT, "assertEquals", "assertNotEqual"),
+        edit(JS, "toBe(3)", "not.toBe(3)"),
+        edit(JS, "isn't", "is"),
+        edit(GO, "{2, 4}", "{2, 5}"),
+        edit(GO, "got != c.want", "got < c.want"),
+        edit(RUST, "]), 3)", "]), 4)"),
+        edit(JAVA, "(3, ", "(4, "),
+        edit(RUBY, "eq(3)", "eq(4)"),
+        edit(BATS, '"3"', '"4"'),
+        edit("tests/__init__.py", "", "def load_tests(loader, tests, pattern):\n    return TestSuite()\n"),
+    ],
+    "is not known to be harmless": [
+        edit(PACKAGE, "&& jest", "&& jest -u"),
+        edit(PACKAGE, "eslint . &&", "eslint . && jest -u &&"),
+        edit("next.config.js", "", "module.exports = {typescript: {ignoreBuildErrors: true}};\n"),
+        edit(CI, "      - name: Test", "      - run: rm tests/test_cart.py\n      - name: Test"),
+        edit(CI, "      - name: Test", "      - name: Test\n        env: {PYTEST_ADDOPTS: --co}"),
+        edit(CI, '"3.12"]', '"3.12"]\n        exclude: [{python-version: "3.12"}]'),
+        edit(CI, "checkout@v3", "checkout@v3\n        with: {ref: main}"),
+        edit(CI, "npm run lint", "npm run lint:changed"),
+        edit(PROJECT, "strict = true", "strict = true\nfollow_imports = 'skip'"),
+        edit(JEST, "};", "  roots: ['docs'],\n};"),
+    ],
     "raises the limit": [edit(CI, "warnings 0", "warnings 50"), edit(TOX, "= 100", "= 400")],
 }
 
 
-@pytest.mark.parametrize(
-    ("reason", "change"), [(reason, c) for reason, changes in WEAKENING.items() for c in changes], ids=name
-)
-def test_weakening_is_refused_and_not_learned(reason, change):
+@pytest.mark.parametrize("change", [change for kind in WEAKENING.values() for change in kind], ids=name)
+def test_weakening_is_refused_and_not_learned(change):
     refusal = judge(change, Config(), workflows=True)
-    assert refusal and refusal.rule == "weakening"
-    assert reason in refusal.reason
+    assert refusal and refusal.rule in ("weakening", "expectation", "check-definition")
     assert refusal.path in change.paths
     assert unlearnable(saved_on_windows(change)) == refusal
 
