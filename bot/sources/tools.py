@@ -8,6 +8,7 @@ from bot.kernel.errors import EvoError
 from bot.kernel.memory.assets import Gene
 from bot.kernel.repair import Offer, Problem, RunTool, Skipped
 from bot.kernel.tools import TOOLS, Job, Tool, jobs, jobs_on
+from bot.kernel.tools.calls import PRE_COMMIT, scripts
 from bot.tools import python_style
 
 NAME = "tool"
@@ -67,5 +68,9 @@ def _not_called_for(tools: Sequence[Tool], problem: Problem) -> Iterator[Skipped
     named = [tool for tool in tools if any(map(tool.reported, problem.failure.signals))]
     for tool in named:
         yield Skipped(f"{tool.name} was not run: the files that it would fix are not in the repository")
-    if rest := [tool.name for tool in tools if tool not in named]:
-        yield Skipped(f"the log shows no error for these tools to fix: {', '.join(rest)}")
+    said = "\n".join(problem.tree.read(path) or "" for path in (*scripts(problem.tree, ""), PRE_COMMIT))
+    used = [tool.name for tool in tools if tool not in named and tool.label in said]
+    if tools and not problem.only:
+        others = "any other tool" if used or len(tools) - len(named) < len(TOOLS) else "a tool"
+        listed = f"{', '.join(used)} or " if used else ""
+        yield Skipped(f"the log shows no error for {listed}{others} that Evo knows")

@@ -56,13 +56,14 @@ def _linted(job: Job, problem: Problem) -> Change:
 def _formatted_since(edits: Change, formatted: Change, tree: Tree, job: Job) -> Change:
     """`formatted`, less what ruff would also change in the files as they were before `edits`.
 
-    Those passed the project's own formatter, so such a change is only a difference between versions.
+    Those most likely passed the project's formatter, so such a change is only a difference between versions.
     """
     earlier = Change(tuple(file for file in edits if file.path in formatted.paths and file.before))
     if not earlier:
         return formatted
     drift = ruff.format(Edited(tree, earlier.reversed()), replace(job, files=tuple(earlier.paths)))
-    known = {(file.path, *edit) for file in drift for edit in _blocks(file)}
+    passed = [file for file in drift if not any(_is_plainly_wrong(*edit) for edit in _blocks(file))]
+    known = {(file.path, *edit) for file in passed for edit in _blocks(file)}
     narrow = []
     for file in formatted:
         text = "".join(old if (file.path, old, new) in known else new for old, new in _blocks(file))
@@ -74,6 +75,15 @@ def _formatted_since(edits: Change, formatted: Change, tree: Tree, job: Job) -> 
         return formatted
     is_sound = set(Change(tuple(narrow)).then(rest)) == set(formatted)
     return Change(tuple(narrow)) if is_sound else formatted
+
+
+def _is_plainly_wrong(old: str, new: str) -> bool:
+    """Whether every version would make this edit, so that the file cannot have passed.
+
+    Versions differ in parentheses, blank lines, f-strings, docstrings and `...`, but not in plain spacing.
+    """
+    bare_old, bare_new = (re.sub(r"[\s,]", "", text).replace("'", '"') for text in (old, new))
+    return old != new and bare_old == bare_new != "" and not re.search(r'f"|"""|\.\.\.', bare_old)
 
 
 def _blocks(file: FileChange) -> list[tuple[str, str]]:

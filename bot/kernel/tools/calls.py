@@ -43,7 +43,7 @@ def calls(tool: Tool, tree: Tree, near: str = "", commands: Sequence[str] = ()) 
     """Calls in `commands`, then those in the project's scripts, the nearest to the path `near` first."""
     for command in commands:
         yield from _calls_in(command, tool, "")
-    for path in _scripts(tree, near):
+    for path in scripts(tree, near):
         folder = "" if path.startswith((".github/", "scripts/")) else posixpath.dirname(path)
         yield from _calls_in(_commands_of(path, tree.read(path) or ""), tool, folder)
     for hook in hooks(tree.read(PRE_COMMIT)):
@@ -86,7 +86,8 @@ def _hook_command(hook: dict[str, str]) -> str:
     return " ".join([hook.get("entry", named), shlex.join(hook.get("args", ""))])
 
 
-def _scripts(tree: Tree, near: str) -> list[str]:
+def scripts(tree: Tree, near: str) -> list[str]:
+    """The files that may call a tool on the path `near`, the nearest first."""
     above = [*folders_above(near or "."), "", "scripts", ".github/workflows"]
     found = (path for path in tree.paths() if posixpath.dirname(path) in above and _SCRIPT.search(path))
     return sorted(found, key=lambda path: above.index(posixpath.dirname(path)))[:_MOST_SCRIPTS]
