@@ -29,10 +29,7 @@ class Admin:
         """An address that must wait is refused the right token too, or waiting would slow no guess."""
         guesses = f"evo:admin:guesses:{request.remote_addr}"
         # Counted before it is compared, so that guesses made at the same time cannot pass the limit.
-        with self._redis.pipeline() as counting:
-            _, count, wait = (
-                counting.set(guesses, 0, ex=GUESS_SECONDS, nx=True).incr(guesses).ttl(guesses).execute()
-            )
+        count, wait = self._count(guesses, 1)
         if count > GUESSES:
             raise TooManyRequests("Too many wrong tokens. Try again in a minute.", retry_after=max(wait, 1))
         if not (self._token and hmac.compare_digest(token.strip().encode(), self._token.encode())):
@@ -40,8 +37,7 @@ class Admin:
                 "Wrong admin token from %s (%d of %d in a minute)", request.remote_addr, count, GUESSES
             )
             return False
-        with self._redis.pipeline() as counting:
-            counting.set(guesses, 1, ex=GUESS_SECONDS, nx=True).decr(guesses).execute()
+        self._count(guesses, -1)
         return True
 
     def is_present(self) -> bool:
@@ -69,6 +65,15 @@ class Admin:
     def sign_out(self, response: Response) -> None:
         self._redis.delete(self._session(request.cookies.get(COOKIE, "")))
         response.delete_cookie(COOKIE)
+
+    def _count(self, key: str, step: int) -> tuple[int, int]:
+        """The new count, and the seconds until it starts afresh."""
+        with self._redis.pipeline() as counting:
+            counting.set(key, 0, ex=GUESS_SECONDS, nx=True)
+            counting.incrby(key, step)
+            counting.ttl(key)
+            _, count, wait = counting.execute()
+        return count, wait
 
     def _session(self, cookie: str) -> str:
         """Keyed by the token, so a session ends when the token changes, and Redis holds no usable cookie."""

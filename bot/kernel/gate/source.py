@@ -39,6 +39,9 @@ SYNTAX = {
 }
 LEXERS = {name: re.compile(f"({comment})|{string}", re.DOTALL) for name, (comment, string) in SYNTAX.items()}
 
+DELIMITED = re.compile(r"""(?s)^("{3}|'{3}|["'`])(.*)\1$""")
+INSIDE_A_STRING = str.maketrans('"', "\u201d", "\\")
+"""Escapes depend on the quotes around them, which formatters change."""
 BRACKET = re.compile(r"[()\[\]{}]")
 LINE = re.compile(r"^( *+)(\S.*)", re.MULTILINE)
 WIDTH = 1000
@@ -84,7 +87,8 @@ class Source:
 
         def string(run: re.Match[str]) -> str:
             quoted = self.text[start + run.start() : start + run.end()]
-            return '"' + re.sub(r"[\"'`\\]", "", re.sub(r"\n\s*", "\n", quoted)) + '"'
+            inside = DELIMITED.sub(r"\2", quoted)
+            return '"' + re.sub(r"\n\s*", "\n", inside).translate(INSIDE_A_STRING) + '"'
 
         return re.sub(r'"+', string, self.code[start:end]).replace("\\\n", " ")
 

@@ -80,6 +80,10 @@ def weakened_tests(versions: Versions, gone: Gone) -> Iterator[Refusal]:
         for rule, fault in _faults(old, new, moved, gone):
             yield _refusal(rule, f"{fault} the test {old.name[:80]}", new.source.path)
     yield from _around_tests(versions, olds, news, moved, gone)
+    yield from _changed_data(versions)
+
+
+def _changed_data(versions: Versions) -> Iterator[Refusal]:
     arrived = {new.text for old, new in versions if old.raw is None}
     for old, new in versions:
         if (fault := changed_data(old, new)) and not (new.raw is None and old.text in arrived):
@@ -220,8 +224,8 @@ def _around_tests(
         yield weakening("skips tests under another name", path)
     may_have_moved = any(old.raw is None for old, _ in tested)
     for old, new in tested:
-        if old.raw is not None and (fault := _switched_off(old, new, may_have_moved)):
-            yield weakening(fault, new.path)
+        if old.raw is not None and (how := _switched_off(old, new, may_have_moved)):
+            yield weakening(how, new.path)
 
 
 def _hooks(source: Source) -> Counter[str]:

@@ -33,6 +33,7 @@ def rule(change, error="AssertionError: 404 not found"):
         in_a_test("assert code == Status.FORBIDDEN", "FORBIDDEN", "OK"),
         in_a_test("want = [1, 2]\n    assert f() == want", "2]", "2, 3]"),
         in_a_test("assert is_denied(anon)", "is_denied", "is_allowed"),
+        in_a_test("assert say() == 'no `x`'", "`x`", "x"),
         in_a_test("assert all(rows)", "all(rows", "any(rows"),
         in_a_test("assert f(anon) == 1", "anon", "admin"),
         in_a_test("self.assertAlmostEqual(a, b, 7)", "7", "1"),
