@@ -33,7 +33,7 @@ def run(
         if ran.code:
             fixed = watch.red(ran.output, fix=fix)
         else:
-            watch.green()
+            watch.green(ran.output)
     except Exception as fault:  # The exit code is the check's, whatever becomes of Evo.
         tell(f"evo: {' '.join(str(fault).split())}")
     sys.exit(1 if fixed else ran.code)

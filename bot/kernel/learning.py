@@ -92,6 +92,7 @@ def learn(draft: Draft, fix: Fix, matchers: Sequence[Matcher] = (), secrets: Seq
             strategy=plain(fix.strategy, secrets, 1000),
             fixer=fix.fixer,
             constraints=constraints_of(fix.kept),
+            revives=fix.vouched and fix.change.digest in draft.memory.revocations,
         )
     )
     if fix.proof == "verified":
@@ -197,7 +198,7 @@ def unused(memory: Memory, name: str) -> str:
 
 
 def _home(memory: Memory, fix: Fix, fingerprints: set[str], *, tied: bool) -> Gene | None:
-    """A revoked gene takes its own patches back, so that learning one again does not revive it.
+    """A revoked gene takes its own patches back, so that only a person can teach one again.
 
     A patch with no tie to its failure may have been luck, so it is kept apart from those that have one.
     """
@@ -210,9 +211,11 @@ def _home(memory: Memory, fix: Fix, fingerprints: set[str], *, tied: bool) -> Ge
 
     holders = [gene for gene in memory.holding(fix.change.digest) if not gene.in_quarantine]
     holders = [gene for gene in holders if gene.successes or not gene.copied_from]
+    revocation = None if fix.vouched else memory.revocations.get(fix.change.digest)
+    holders = [gene for gene in holders if revocation or gene.state != "revoked"]
     others = [g for g in memory.answering(fingerprints) if g.state != "revoked" and not g.in_quarantine]
     home = next(filter(same_kind, holders + [gene for gene in others if gene.tied == tied]), None)
-    if home is None and (revocation := memory.revocations.get(fix.change.digest)):
+    if home is None and revocation:
         raise NotLearned(f"this patch was revoked: {revocation.reason}")
     return home
 

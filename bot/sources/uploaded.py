@@ -23,11 +23,12 @@ def offers(problem: Problem) -> Iterator[Offer]:
 
 
 def _objection(upload: Upload, problem: Problem) -> str | None:
-    """Stricter than the gate, which comes next: no setting lets an upload edit CI, or a test at large."""
-    named = {f"/{file}" for signal in problem.failure.signals for file, _ in signal.sites}
+    """Stricter than the gate, which comes next: an upload may never edit CI, and a test only for a linter."""
+    linted = (signal for failure in problem.failures if not failure.tests_run for signal in failure.signals)
+    named = {f"/{file}" for signal in linted for file, _ in signal.sites}
     for path in upload.change.paths:
         if f"/{path.lower()}/".startswith(tuple(f"{folder}/" for folder in gate.WORKFLOWS)):
             return f"it edits the workflow {path}"
         if is_test(path) and not f"/{path}".endswith(tuple(named)):
-            return f"it edits the test {path}, which the log does not name"
+            return f"it edits the test {path}, which no linter or compiler named"
     return None

@@ -29,6 +29,7 @@ from bot.kernel.repair import (
     next_step,
     screen,
 )
+from bot.kernel.signals import count_tests
 from bot.kernel.signals.failure import Failure
 
 CHECK = "check"
@@ -137,12 +138,16 @@ class Repair:
         ran = self.workspace.run_check_with(self.last_tried, by_model=by_model)
         failure = (failure_in or self.workspace.failure)(ran)
         after = [failure] if failure else []
-        if failure:
+        lost = None if failure else self._lost_tests(ran)
+        if failure or lost:
             self.workspace.trial.take_back()
-            files = ", ".join(mutation.change.paths[:3])
-            self.reasons.append(f"the check failed with the fix to {files}{because(failure)}")
-        judged = judge(step.progress, mutation.change, before.failures, after, elsewhere=self._unfixed(after))
-        self.progress, self.passed = judged.progress, not after
+            files, why = ", ".join(mutation.change.paths[:3]), because(failure) if failure else f" ({lost})"
+            self.reasons.append(f"the check failed with the fix to {files}{why}")
+        unfixed = self._unfixed(after)
+        judged = judge(
+            step.progress, mutation.change, before.failures, after, elsewhere=unfixed, lost_tests=bool(lost)
+        )
+        self.progress, self.passed = judged.progress, judged.judgement is Judgement.DONE
         self._misses = 0 if judged.kept else self._misses + 1
         if judged.kept:
             self._kept[self.progress.kept[-1].patch] = Kept(mutation, before)
@@ -175,10 +180,22 @@ class Repair:
         unfixed = self.workspace.failure(self.workspace.baseline) if is_new else None
         return [unfixed] if unfixed else []
 
+    def _lost_tests(self, ran: Ran) -> str | None:
+        """Compares with the check's own first run, since a log from elsewhere may cover more tests."""
+        if self._first.failures and not lost_tests(self._first.failure.tests_run, ran.output):
+            return None
+        return lost_tests(count_tests(self.workspace.baseline.output), ran.output)
+
     def _veto(self, mutation: Mutation) -> str | None:
         if self._misses >= MOST_MISSES and mutation.genes and not mutation.tool:
             return f"{MOST_MISSES} fixes in a row got nowhere"
         return self.workspace.policy.veto(mutation)
+
+
+def lost_tests(before: int | None, output: str) -> str | None:
+    """Why a green run proves nothing, if it ran fewer tests than were run `before`."""
+    now = count_tests(output)
+    return f"it ran only {now} of {before} tests" if before and now is not None and now < before else None
 
 
 def named(mutation: Mutation) -> str:

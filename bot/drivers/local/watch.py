@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter, ValidationError
 
 from bot.drivers.local import replay
 from bot.drivers.local.checkout import now
-from bot.drivers.local.repair import named
+from bot.drivers.local.repair import lost_tests, named
 from bot.drivers.local.workspace import LocalWorkspace
 from bot.kernel import learning
 from bot.kernel.change import Change
@@ -64,7 +64,7 @@ class Watch:
         self._say(f"changed {', '.join(result.change.paths)} with {means}. The check passes now.")
         return True
 
-    def green(self) -> None:
+    def green(self, log: str) -> None:
         """Learn what has changed since each noted failure."""
         with self._workspace.lock():
             notes = self._notes()
@@ -72,6 +72,8 @@ class Watch:
             green = self._tree.snapshot()
         for note in notes:
             try:
+                if lost := lost_tests(note.failure.tests_run, log):
+                    raise learning.NotLearned(lost)
                 if change := self._difference(note, green):
                     self._learn(note, change)
             except learning.NotLearned as refusal:

@@ -53,7 +53,11 @@ class Teacher:
         if episode.reason:
             raise NotLearned(episode.reason)
         fix = self._fix(draft.memory, episode)
-        if gene := _having(draft.memory, episode):
+        gene = _having(draft.memory, episode)
+        if self.vouched and fix.change.digest in draft.memory.revocations:
+            gene = learning.learn(draft, replace(fix, vouched=True), self.matchers, self.secrets)
+            taught.learned.append(gene)
+        elif gene:
             taught.known.append(gene)
         else:
             gene = learning.learn(draft, fix, self.matchers, self.secrets)
@@ -109,7 +113,8 @@ def record_flakes(draft: Draft, flakes: Sequence[Flake]) -> None:
 
 def _having(memory: Memory, episode: Episode) -> Gene | None:
     """The same fix is met in its pull request, on the branch that it turned green, and in a backfill."""
-    for gene in memory.holding(digest := episode.change.digest):
+    digest = episode.change.digest
+    for gene in sorted(memory.holding(digest), key=lambda gene: gene.state == "revoked"):
         same = any(c.patch == digest and c.origin.commit == episode.landed != "" for c in gene.capsules)
         if same and (not episode.causes or episode.causes & {cause.fingerprint for cause in gene.causes}):
             return gene

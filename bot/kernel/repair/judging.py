@@ -28,15 +28,19 @@ def judge(
     *,
     broken: Sequence[Failure] = (),
     elsewhere: Sequence[Failure] = (),
+    lost_tests: bool = False,
 ) -> Judged:
     """Judge the pending round, which made `change`.
 
     `broken` are the failures in `after` of checks that were green before it. `elsewhere` are failures that
-    show without it, such as on a base that CI merges with.
+    show without it, such as on a base that CI merges with. `lost_tests` says that the checks ran fewer tests
+    than without it, so that passing proves nothing.
     """
     attempt = progress.pending
     assert attempt, "no round is pending"
     progress = progress.replace(pending=None)
+    if not after and lost_tests:
+        return Judged(Judgement.STAGNANT, progress, kept=False)
     if not after:
         return Judged(Judgement.DONE, progress.replace(kept=(*progress.kept, attempt)), kept=True)
     if all(failure.unfixable for failure in after):

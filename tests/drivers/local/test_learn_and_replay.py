@@ -140,3 +140,15 @@ def test_bad_input_gets_one_line_and_changes_nothing(evo, store, broken, log, ar
     assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
     assert cause in done.err
     assert files(store) | files(broken.path) == before
+
+
+def test_a_person_teaches_a_revoked_fix_again(evo, store, broken, log):
+    [old] = genes(evo, store)
+    evo(broken, "revoke", old["id"], "--store", store)
+    for _ in range(2):
+        assert evo(store.parent / "teacher", "learn", "HEAD", "--log", log, "--store", store).code == 0
+    assert {gene["id"] == old["id"]: gene["state"] for gene in genes(evo, store)} == {
+        True: "revoked",
+        False: "candidate",
+    }
+    assert evo(broken, "replay", "--log", log, "--store", store).code == 0

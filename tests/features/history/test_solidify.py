@@ -302,6 +302,14 @@ class TestReverts:
         team.pushed()
         assert team.shop.genes[0]["state"] == "revoked"
 
+    def test_only_a_writer_teaches_a_revoked_fix_again(self, team, fixed):
+        team.commit(BROKEN, message=f"Revert it\n\nThis reverts commit {team.shop.head('main')}.")
+        team.pushed()
+        team.merged(fixed)
+        assert [gene["state"] for gene in team.shop.genes] == ["revoked"]
+        team.merged(fixed, vouched=True)
+        assert sorted(gene["state"] for gene in team.shop.genes) == ["candidate", "revoked"]
+
     def test_words_without_the_diff_revoke_nothing(self, team, fixed):
         team.commit(FEATURE, message=f"Revert it\n\nThis reverts commit {team.shop.head('main')}.")
         team.pushed()
