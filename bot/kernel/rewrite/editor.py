@@ -1,25 +1,21 @@
 """Applies rules to one file, until they find nothing more to do."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from bot.kernel.rewrite.clues import Clues, is_version
-from bot.kernel.rewrite.imports.editing import (
-    with_import,
-    with_import_replaced,
-    with_modules_replaced,
-    without_import,
-)
-from bot.kernel.rewrite.imports.naming import moved, starts_with
+from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version
+from bot.kernel.rewrite.identity import INHERITED, is_proof
+from bot.kernel.rewrite.importing import Importer
 from bot.kernel.rewrite.lesson import LearnedRule
+from bot.kernel.rewrite.pattern import dotted
 from bot.kernel.rewrite.rules import Provide, Prune, Rewrite, Rule, sites_of
 from bot.kernel.rewrite.rules.outline import ANY_KEY, Outline, stem
 from bot.kernel.rewrite.rules.site import Site, Unsure
-from bot.kernel.rewrite.source import Source
-from bot.kernel.syntax.imports import Import
-from bot.kernel.syntax.languages import language_of
-from bot.kernel.syntax.lines import Splice, spliced
+from bot.kernel.rewrite.source import Source, source_of
+from bot.kernel.syntax import Import, Project, language_of, with_import, without_import
+from bot.kernel.syntax.brackets import bracketed
+from bot.kernel.syntax.lines import Splice, followed, spliced
 
 MOST_PASSES = 8
 """One pass changes the outermost of nested matches."""
@@ -28,6 +24,7 @@ MOST_PASSES = 8
 class Option(NamedTuple):
     taught: LearnedRule
     site: Site
+    named: bool
 
 
 @dataclass
@@ -41,11 +38,18 @@ class Edited:
 
 class Editor:
     def __init__(
-        self, path: str, text: str, rules: Sequence[LearnedRule], clues: Clues, trusted: set[str]
+        self,
+        path: str,
+        text: str,
+        rules: Sequence[LearnedRule],
+        clues: Clues,
+        trusted: set[str],
+        project: Project | None = None,
     ) -> None:
         """`trusted` holds the owners of the sites that the log names, and grows as they are found."""
         self._path, self._rules, self._clues, self._trusted = path, rules, clues, trusted
-        self._source = Source(text, language_of(path))
+        self._project = project
+        self._source = self._read(text)
         self._named: Collection[int] = clues.lines.get(path, ())
         self._result = Edited(text)
 
@@ -56,87 +60,135 @@ class Editor:
         for _ in range(MOST_PASSES):
             if not self._pass():
                 break
-            self._named = ()
         else:
             raise Unsure(f"the rules do not settle on {self._path}")
-        self._result.text = text = self._source.text
-        if text != original.text:
+        self._result.text = self._source.text
+        if self._source.text != original.text:
             self._require_nothing_left()
-            if not original.language.parses(text) and original.language.parses(original.text):
+            if not self._source.module.is_as_sound_as(original.module):
                 raise Unsure(f"{self._path} would no longer parse")
         return self._result
 
+    def _read(self, text: str) -> Source:
+        """A name that one of the repository's own modules hands on is read as what it stands for."""
+        source = source_of(text, language_of(self._path))
+        roots = {
+            part.value
+            for each in self._rules
+            if isinstance(each.rule, Rewrite)
+            for part in each.rule.pattern
+            if part.kind == "root"
+        }
+        roots |= {owner.partition(".")[0] for each in self._rules for owner in each.owners} - {""}
+        given: dict[str, Import] = {}
+        for imported in source.imports if self._project and roots else ():
+            if self._project and imported.form == "member" and imported.path[0] not in roots:
+                path = self._project.origin(self._path, imported)
+                given |= {imported.head: replace(imported, path=path)} if path[0] in roots else {}
+        return Source(text, source.language, given) if given else source
+
     def _become(self, text: str) -> None:
+        """The named lines keep their places, as far as they are left as they were."""
         if text != self._source.text:
-            self._source = Source(text, self._source.language)
+            self._named = followed(self._named, self._source.text, text)
+            self._source = self._read(text)
 
     def _mend_imports(self) -> None:
         for taught in self._rules:
             source, rule = self._source, taught.rule
-            if isinstance(rule, Provide) and source.has_free(rule.word) and rule.word not in source.defined:
-                self._become(with_import(source, rule.imported))
+            if isinstance(rule, Provide) and source.lacks(rule.word):
+                self._become(with_import(source.module, rule.imported))
             elif isinstance(rule, Prune):
                 for imported in filter(self._is_blamed, source.imports):
-                    self._become(without_import(self._source, imported))
+                    self._become(without_import(self._source.module, imported))
             if self._source is not source:
                 self._result.used.append(taught)
 
     def _is_blamed(self, imported: Import) -> bool:
-        return not self._source.uses(imported) and not self._clues.symbols.isdisjoint(
-            {imported.local, imported.path[-1]}
-        )
+        module = self._source.module
+        if module.uses(imported) or self._clues.symbols.isdisjoint({imported.local, imported.path[-1]}):
+            return False
+        return not (self._project and self._project.is_imported(self._path, imported.local))
 
     def _pass(self) -> bool:
-        source, moves = self._source, self._moves()
-        options = [option for taught in self._rules for option in self._options(taught, moves)]
-        chosen = self._choose(options)
+        source = self._source
+        importer = Importer(self._path, source.module, self._named, self._project)
+        moves = self._moves(importer)
+        chosen = self._choose([option for taught in self._rules for option in self._options(taught, moves)])
         self._result.used += [option.taught for option in chosen]
-        self._result.at_named_line |= any(self._is_named(option.site) for option in chosen)
-        self._become(spliced(source.text, [option.site.splice for option in chosen]))
-        self._settle_imports(source, moves, [pair for option in chosen for pair in option.site.imports])
+        self._result.at_named_line |= any(option.named for option in chosen)
+        splices = [splice for _, site, _ in chosen for splice in site.marked or [site.splice]]
+        text = bracketed(spliced(source.text, splices), source.language) if splices else source.text
+        wanted = [pair for option in chosen for pair in option.site.imports]
+        # What is left of a statement that was just fixed is not what the failure meant.
+        fixed = {line for option in chosen if option.named for line in option.site.lines}
+        self._named = set(self._named) - fixed
+        self._become(importer.settled(text, moves, wanted, self._replaced_imports(moves)))
         return self._source is not source
 
-    def _moves(self) -> dict[Import, Import]:
-        """The imports that rules move whole, with the fallbacks for old versions left as they are."""
-        source, moves = self._source, dict[Import, Import]()
-        first = {each.local: each for each in reversed(source.imports)}
+    def _moves(self, importer: Importer) -> dict[Import, Import]:
+        moves: dict[Import, Import] = {}
         for taught in self._rules:
-            rule = taught.rule
-            out_of_reach = taught.reach == "named" and not self._named
-            if not isinstance(rule, Rewrite) or not rule.move or out_of_reach:
+            if not isinstance(taught.rule, Rewrite) or (taught.reach == "named" and not self._named):
                 continue
-            old, new = rule.move
-            for imported in first.values():
-                arrived = len(new) > len(old) and starts_with(new, old) and starts_with(imported.path, new)
-                if not starts_with(imported.path, old) or arrived:
-                    continue
-                if imported in moves:
-                    self._result.contested |= {each.rule for each in self._result.used[-1:]}
-                else:
-                    moves[imported] = moved(source, imported, old, new, rule.taught(new))
+            for old, new in dict(importer.moves(taught.rule)).items():
+                if old not in moves:
+                    moves[old] = new
                     self._result.used.append(taught)
                     self._result.at_named_line |= bool(self._named)
+                elif moves[old] != new:
+                    self._result.contested |= {each.rule for each in self._result.used[-1:]}
         return moves
 
-    def _is_named(self, site: Site) -> bool:
-        return any(line in site.lines for line in self._named)
+    def _replaced_imports(self, moves: Collection[Import]) -> list[Import]:
+        """The imports of names that a rule replaces by something which is not imported in their place."""
+        rules = (
+            each.rule for each in self._rules if isinstance(each.rule, Rewrite) and each.reach != "named"
+        )
+        names = {old for rule in rules if len(rule.pattern) == 2 * len(old := dotted(rule.pattern)) - 1}
+        return [each for each in self._source.imports if each.path in names and each not in moves]
 
     def _options(self, taught: LearnedRule, moves: dict[Import, Import]) -> Iterator[Option]:
         source = self._source
         sites = list(sites_of(taught.rule, self._path, source, moves))
-        self._trusted.update(owner for site in sites if self._is_named(site) for owner in site.owner)
+        named = self._named_among(taught, sites)
+        self._trusted.update(owner for site in named for owner in site.owner)
         known = self._trusted.union(taught.owners, [ANY_KEY])
         # A version may be another tool's. Its key decides, once some key here is like the teacher's.
-        picky = taught.reach == "alike" or (
+        picky = taught.reach == "alike" or bool(
             sites and self._is_about_version(taught) and self._has_key_like(known)
         )
+        signatures = taught.signatures and {*taught.signatures, *(site.signature for site in named)}
         for site in sites:
-            changes = source.text[site.splice.start : site.splice.end] != site.splice.text or site.imports
-            unknown = (
-                picky or site.foreign or (site.common and taught.reach != "everywhere")
-            ) and not site.owner & known
-            if changes and (self._is_named(site) or not (taught.reach == "named" or unknown)):
-                yield Option(taught, site)
+            if source.text[site.splice.start : site.splice.end] == site.splice.text and not site.imports:
+                continue
+            if site in named:
+                yield Option(taught, site, True)
+                continue
+            healthy = bool(signatures) and site.signature not in signatures
+            proven = not (picky or site.common) or self._is_known(taught, site.owner & known)
+            if proven and not healthy and taught.reach != "named":
+                yield Option(taught, site, False)
+
+    def _named_among(self, taught: LearnedRule, sites: list[Site]) -> set[Site]:
+        """The sites that the failure means. Of several in one statement, those most like the teacher's."""
+        module, named = self._source.module, set[Site]()
+        for line in self._named:
+            found = [site for site in sites if line in site.lines]
+            if taught.owners_only:
+                found = [site for site in found if site.owner.intersection(taught.owners)]
+            if self._source.language.code:
+                found = [s for s in found if module.line_of(s.splice.start) <= line] or found
+                found = [s for s in found if s.owner.intersection(taught.owners)] or found
+                found = [s for s in found if s.signature in taught.signatures] or found
+            named.update(found)
+        return named
+
+    def _is_known(self, taught: LearnedRule, owners: frozenset[str]) -> bool:
+        """Whether a site with these owners, which a teacher or the log has shown, is the same thing."""
+        if INHERITED in owners and not (self._project and self._project.defines(taught.rule.word)):
+            return is_distinctive(taught.rule.word)
+        return any(map(is_proof, owners - {INHERITED}))
 
     def _has_key_like(self, owners: set[str]) -> bool:
         source = self._source
@@ -165,6 +217,10 @@ class Editor:
                 continue
             if best.site.splice.start == best.site.splice.end:
                 rivals = []
+            if doubt := best.site.doubt or self._lack(best):
+                if best.named or not self._named:
+                    raise Unsure(f"{doubt} in {self._path}")
+                continue
             self._require_certainty(best, rivals)
             if rivals and _is_split(best, starting[start]):
                 where = f"{self._path}:{best.site.lines.start}"
@@ -174,43 +230,31 @@ class Editor:
         return chosen
 
     def _require_certainty(self, best: Option, rivals: list[Option]) -> None:
-        taught, site = best
+        taught, site, _ = best
         where = f"{self._path}:{site.lines.start}"
         if taught.ambiguous and site.shape.isdisjoint(taught.shapes):
             raise Unsure(f"the message offers several replacements, and no fix shows which one {where} needs")
         for rival in rivals:
             if (
-                _merit(rival)[:4] == _merit(best)[:4]
+                _merit(rival)[:5] == _merit(best)[:5]
                 and rival.taught.teachers == taught.teachers
                 and not _adds_to(rival, best)
             ):
                 raise Unsure(f"one fix changed code like {where} in two ways, and nothing tells them apart")
-        if missing := [name for name in taught.needs if not self._source.places.get(name)]:
-            raise Unsure(f"the fix uses {missing[0]}, which {self._path} does not have")
 
-    def _settle_imports(
-        self, before: Source, moves: dict[Import, Import], wanted: list[tuple[Import, Import | None]]
-    ) -> None:
-        self._become(with_modules_replaced(self._source, moves))
-        for old, new in moves.items():
-            for _ in range(before.imports.count(old)):
-                if old in self._source.imports:
-                    self._become(with_import_replaced(self._source, old, new))
-        for new, origin in dict.fromkeys(wanted):
-            if new not in (origin, *moves.values(), *self._source.top_imports):
-                self._become(with_import(self._source, new, origin))
-        if self._source is before:
-            return
-        for imported in before.imports:
-            if imported in self._source.imports and before.uses(imported) and not self._source.uses(imported):
-                self._become(without_import(self._source, imported))
-        inherited = {new for old, new in moves.items() if old.head == new.head}
-        for new in {*moves.values(), *(new for new, _ in wanted)} - {*before.imports, *inherited}:
-            clashes = (
-                each.head == new.head and each.head_path != new.head_path for each in self._source.imports
+    def _lack(self, option: Option) -> str:
+        """Names a thing of the teacher's own that the new text uses, and that the site cannot see."""
+        source, (taught, site, _) = self._source, option
+        for name in taught.needs:
+            member = f".{name}" in site.splice.text and name in source.defined
+            seen = (
+                source.module.lookup(name, site.splice.start)
+                if source.module.grammar
+                else name in source.places
             )
-            if any(clashes) or before.has_free(new.head):
-                raise Unsure(f"the fix imports {new.head}, which means something else in {self._path}")
+            if not (member or seen):
+                return f"the fix uses {name}, which is not defined"
+        return ""
 
     def _require_nothing_left(self) -> None:
         source, dot = self._source, self._source.language.dot
@@ -218,7 +262,9 @@ class Editor:
             (each.removed_symbol, each.owners) for each in self._result.used if each.removed_symbol
         }:
             if source.language.code:
-                left = any(f"{dot.join(each.path)}{dot}".startswith(retired + dot) for each in source.imports)
+                firm = (each for each in source.statements if not source.module.is_guarded(each.start))
+                paths = (item.imported.path for each in firm for item in each.items)
+                left = any(f"{dot.join(path)}{dot}".startswith(retired + dot) for path in paths)
             else:
                 outline, lines = (
                     Outline(source),
@@ -230,13 +276,14 @@ class Editor:
                 raise Unsure(f"{self._path} also uses {retired} in a way that no fix has shown")
 
 
-def _merit(option: Option) -> tuple[bool, int, int, bool, bool, int]:
+def _merit(option: Option) -> tuple[int, bool, int, int, bool, bool, int]:
     """Having seen such arguments counts most, then agreement, then how much of the site the rule knows."""
-    taught, site = option
+    taught, site, _ = option
     rule = taught.rule
     known = sum(not part.is_hole for part in rule.pattern) if isinstance(rule, Rewrite) else 1
     literal = any(shape in taught.shapes for shape in site.shape if taught.ambiguous or shape.startswith("<"))
     return (
+        taught.rank,
         literal,
         len(taught.teachers),
         known,
@@ -251,7 +298,7 @@ def _is_split(best: Option, options: list[Option]) -> bool:
     votes: dict[Splice, set[int]] = {}
     for option in options:
         taught = option.taught
-        if _merit(option)[0] == _merit(best)[0] and not (taught.private or taught.needs):
+        if _merit(option)[:2] == _merit(best)[:2] and not (taught.private or taught.needs):
             votes.setdefault(option.site.splice, set()).update(taught.teachers)
     voters = set[int]().union(*votes.values())
     majority = 2 * len(votes.get(best.site.splice, voters)) > len(voters)

@@ -13,9 +13,9 @@ from bot.kernel.rewrite.rules import Rule
 from bot.kernel.signals.failure import Failure
 from bot.kernel.syntax.imports import Import
 
-Reach = Literal["named", "alike", "anywhere", "everywhere"]
-"""Where a rule applies. Each takes in those before it: lines that the log names, sites whose owner is like
-one seen, sites whose words can hardly mean anything else, and every site."""
+Reach = Literal["named", "alike", "anywhere"]
+"""Where a rule applies. Each takes in those before it: lines that the log names, sites whose owner is one
+that was seen, and every site that is provably the same thing."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,15 @@ class LearnedRule:
 
     rule: Annotated[Rule, Field(discriminator="kind")]
     teachers: tuple[int, ...]
+    rank: int = 0
+    """Of two rules that fit one place, the higher ranked wins. Only written rules are ranked."""
     reach: Reach = "anywhere"
     owners: tuple[str, ...] = ()
+    owners_only: bool = False
+    """Even on a line that the log names, it holds only for `owners`."""
     shapes: tuple[str, ...] = ()
+    signatures: tuple[str, ...] = ()
+    """If the fault lies in a call's arguments, those of the calls that were fixed. Others are healthy."""
     ambiguous: bool = False
     """The message offers several replacements, so the choice must depend on the arguments."""
     advised: bool = False

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from typing import Literal
 
-from bot.kernel.rewrite.source import DEFINERS, DOTS, Source
+from bot.kernel.rewrite.source import CONSTANTS, DEFINERS, KEYWORDS, Source
 from bot.kernel.syntax.imports import Path
-from bot.kernel.syntax.lists import Span
+from bot.kernel.syntax.languages import DOTS
+from bot.kernel.syntax.tree import Span
 
 LONGEST_HOLE = 400
 
@@ -50,6 +52,35 @@ def dotted(parts: Sequence[Part]) -> Path:
     return tuple(path)
 
 
+def spelled(path: Path, dot: str) -> Pattern:
+    """The pattern of one full name."""
+    rest = (Part("token", word, word) for name in path[1:] for word in (dot, name))
+    return (Part("root", path[0], path[0]), *rest)
+
+
+def carrying(pattern: Pattern, template: Pattern) -> Pattern:
+    """The template, with each part that it shares with the pattern marked as carried over."""
+    blocks = SequenceMatcher(None, pattern, template, autojunk=False).get_matching_blocks()
+    kept = {new + i: old + i for old, new, size in blocks for i in range(size)}
+    return tuple(
+        replace(part, kept=pattern.index(part) if part.is_hole else kept.get(at))
+        for at, part in enumerate(template)
+    )
+
+
+def free_names(template: Pattern) -> set[str]:
+    """The variables that a template brings in, and does not itself declare."""
+    values = ["", *(part.value if part.kind == "token" else "" for part in template), ""]
+    names = [
+        (left, part.value, right)
+        for left, part, right in zip(values, template, values[2:], strict=False)
+        if part.kind == "token" and part.kept is None and part.value.isidentifier() and left not in DOTS
+    ]
+    bound = {name for left, name, right in names if left in DEFINERS or right in ("=", ":=", "=>")}
+    keys = {name for left, name, right in names if right == ":" and left in ("{", ",", "lambda")}
+    return {name for _, name, _ in names} - bound - keys - KEYWORDS - CONSTANTS
+
+
 def matches(pattern: Pattern, source: Source, carried: Collection[int | None] = ()) -> Iterator[Match]:
     """Every place where `pattern` stands. A pattern needs a token among its first two parts.
 
@@ -75,13 +106,17 @@ def _may_begin(pattern: Pattern, source: Source, at: int) -> bool:
         return True
     is_key = len(pattern) > 1 and pattern[1].value in ("=", ":")
     assigned = source.is_key(at) or source.value(at + 1) == "="
+    if len(pattern) == 1 and source.module.grammar and pattern[0].value not in KEYWORDS:
+        return source.is_variable(at) and not assigned and source.value(at - 1) not in DEFINERS
     return source.value(at - 1) not in DOTS | (DEFINERS - {"as", "for"}) and (is_key or not assigned)
 
 
 def _from(pattern: Pattern, index: int, source: Source, at: int, taken: Match) -> Match | None:
     while index < len(pattern) and not (part := pattern[index]).is_hole:
         end = at + 1
-        if part.kind == "token" and part.kept is not None and _is_member(source, at, part.value):
+        if part.value == "," and _is_idle(pattern, index, source, at, taken):
+            end = at
+        elif part.kind == "token" and part.kept is not None and _is_member(source, at, part.value):
             end = at + 2 * len(source.origin[at].path) - 1
         elif at >= len(source.tokens) or source.tokens[at].key != (part.kind == "root", part.value):
             return None
@@ -96,6 +131,13 @@ def _from(pattern: Pattern, index: int, source: Source, at: int, taken: Match) -
         if agrees and (found := _from(pattern, index + 1, source, end, (*taken, (at, end)))):
             return found
     return None
+
+
+def _is_idle(pattern: Pattern, comma: int, source: Source, at: int, taken: Match) -> bool:
+    """Whether this comma of the pattern stands beside a hole that takes no arguments."""
+    after_none = comma > 0 and pattern[comma - 1].kind == "arguments" and not range(*taken[-1])
+    before_none = comma + 1 < len(pattern) and pattern[comma + 1].kind == "arguments" and source.closes(at)
+    return after_none or before_none
 
 
 def _is_member(source: Source, at: int, name: str) -> bool:
@@ -113,7 +155,9 @@ def _ends(pattern: Pattern, index: int, source: Source, at: int) -> Iterator[int
     """Where a hole that starts here may stop, nearest first."""
     code = source.language.code
     if pattern[index].kind == "arguments":
-        yield source.mate.get(at - 1, at)
+        yield at
+        opener = source.parent[at] if not source.closes(at) else -1
+        yield from (end for _, end in source.arguments(opener) if end > at) if opener >= 0 else ()
     elif source.closes(at) or not _may_fill(pattern[index], source, at):
         return
     elif index == len(pattern) - 1:

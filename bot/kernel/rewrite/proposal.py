@@ -18,7 +18,7 @@ from bot.kernel.rewrite.rules.dependencies import holds_requirements, marker_val
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.rewrite.stored import exactly, homes, merged
 from bot.kernel.signals.failure import Failure
-from bot.kernel.syntax.languages import language_of
+from bot.kernel.syntax import language_of, still_parses
 
 MOST_CANDIDATES, MOST_PATCHES = 4, 8
 
@@ -83,10 +83,8 @@ class _Proposer:
         return any(f.before is None or homes(f.path, self._tree, self._clues.lines) for f in example.change)
 
     def _by_rules(self) -> Iterator[Candidate]:
-        """The best rules, then their rivals, then the best ones beyond the sites that they are sure of."""
+        """The rules that were learned from the most fixes, then those that conflict with them."""
         rules = list(self._lesson.rules)
-        bold = [replace(taught, reach="everywhere") for taught in rules]
-        found = False
         for _ in range(MOST_CANDIDATES):
             replay = Replay(rules, self._clues, self._tree)
             try:
@@ -97,13 +95,10 @@ class _Proposer:
             else:
                 beaten = replay.contested
                 if change:
-                    found = True
                     yield _ruled(change, replay.used)
             rules = [taught for taught in rules if taught.rule not in beaten]
             if not beaten or not rules:
                 break
-        if found:
-            yield from self._attempt(bold, self._clues, self._tree)
 
     def _run(self, replay: Replay) -> Change:
         """When the log names no file, a version changes only in the package whose folder it mentions."""
@@ -202,5 +197,4 @@ def _ruled(change: Change, used: Sequence[LearnedRule]) -> Candidate:
 
 
 def _still_parses(file: FileChange) -> bool:
-    parses = language_of(file.path).parses
-    return file.before is None or file.after is None or parses(file.after) or not parses(file.before)
+    return file.before is None or file.after is None or still_parses(file.path, file.before, file.after)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from posixpath import basename, dirname, normpath
 
 from bot.kernel.change import Change, FileChange, Tree, is_safe_path
@@ -16,8 +17,10 @@ from bot.kernel.rewrite.source import Source
 from bot.kernel.syntax.imports import Import
 from bot.kernel.syntax.languages import PROGRAMS, language_of
 from bot.kernel.syntax.lines import spliced
+from bot.kernel.syntax.module import parse
+from bot.kernel.syntax.project import Project
 
-LARGEST_FILE, MOST_FILES = 500_000, 2_000
+LARGEST_FILE, MOST_FILES, MOST_IMPORTERS = 500_000, 2_000, 20
 
 _GENERATED = re.compile(r"(?i)@generated|generated\b.*\bdo not edit")
 _SCRIPT = re.compile(
@@ -33,6 +36,7 @@ class Replay:
         self._preferred = {best.rule for best in overruled.values()}
         self._packages = Packages(tree.paths())
         self._failing = {self._packages.of(path) for path in clues.lines}
+        self._project = Project(tree)
         self._edits: dict[str, Edited] = {}
 
     @property
@@ -82,14 +86,8 @@ class Replay:
             if text is None or len(text) > LARGEST_FILE or _GENERATED.search(text, 0, 500):
                 continue
             try:
-                edit = Editor(path, text, rules, self._clues, trusted).run()
+                edit = Editor(path, text, rules, self._clues, trusted, self._project).run()
                 self._require_imports(path, edit)
-                again = path in self._clues.lines and edit.text != text
-                if (
-                    again
-                    and Editor(path, edit.text, rules, self._clues, set(trusted)).run().text != edit.text
-                ):
-                    raise Unsure(f"the rules do not settle on {path}")
             except Unsure:
                 # Elsewhere in the package, a file that is left alone is no worse than it was.
                 # A version that is raised in only one of its files is a conflict, though.
@@ -170,6 +168,8 @@ class Replay:
         member = imported.path[-1] if imported.form == "member" else ""
         if own := list(filter(file.search, self._tree.paths())):
             return any(member in (self._tree.read(path) or "") for path in own)
+        if not dots and self._is_imported_already(root, user):
+            return True
         manifests = [p for p in self._tree.paths() if basename(p) in MANIFESTS or holds_requirements(p)]
         declared = re.compile(rf"(?i)(?<![\w./-]){re.escape(root).replace('_', '[-_]')}(?![\w-])")
         ours = any(f"/{root}/" in f"/{path}" for path in self._tree.paths())
@@ -178,6 +178,20 @@ class Replay:
             any(declared.search(self._tree.read(path) or "") for path in manifests)
             or any(root.startswith(f"{each}/") for each in modules)
         )
+
+    def _is_imported_already(self, root: str, user: str) -> bool:
+        """A package that the repository imports with no fallback is one that it has."""
+        paths = (path for path in self._tree.containing([root]) if language_of(path) is language_of(user))
+        for path in [user, *islice(filter(_is_editable, paths), MOST_IMPORTERS)]:
+            statements = parse(path, self._tree.read(path) or "").statements
+            if any(
+                item.imported.path[0] == root
+                for each in statements
+                if not each.guarded
+                for item in each.items
+            ):
+                return True
+        return False
 
 
 def _overruling(taught: LearnedRule, rules: Sequence[LearnedRule]) -> LearnedRule | None:

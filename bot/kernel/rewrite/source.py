@@ -3,23 +3,23 @@
 `np.float`, `numpy.float` and a `float` imported from numpy are the same tokens, so one rule finds them all.
 """
 
-import re
-from bisect import bisect_right
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from bot.kernel.syntax.imports import DIALECTS, Import, Path, Statement
-from bot.kernel.syntax.languages import CLOSERS, PAIRS, Language
+from bot.kernel.syntax.imports import STAR, Import, Path
+from bot.kernel.syntax.languages import CLOSERS, DOTS, PAIRS, Language
 from bot.kernel.syntax.lines import indent_of, line_around
-from bot.kernel.syntax.lists import Span
+from bot.kernel.syntax.module import module_of
+from bot.kernel.syntax.tree import Span
 
-DOTS = frozenset({".", "::"})
 DEFINERS = frozenset({"def", "class", "func", "function", "fn", "const", "let", "var", "as", "for", "struct"})
 _CONTROL = "assert await case defer del elif else except for go if match raise return throw while with yield"
 _JOINING = "and async dyn from impl in instanceof is lambda mut new not of or range typeof"
 KEYWORDS = DEFINERS | {*_CONTROL.split(), *_JOINING.split()}
 CONSTANTS = frozenset({"None", "True", "False", "null", "undefined", "nil", "true", "false"})
+_JAVA_ROOTS = frozenset({"java", "javax", "jakarta", "org", "com", "io", "net", "sun", "android", "androidx"})
 
 
 class Token(NamedTuple):
@@ -38,58 +38,61 @@ class Token(NamedTuple):
 class Source:
     """Comments, import statements and trailing commas are not among the tokens: they lie in the gaps."""
 
-    def __init__(self, text: str, language: Language) -> None:
-        self.text, self.language = text, language
-        scanned = list(language.scan(text))
-        self.comments: list[Span] = [(start, end) for kind, start, end in scanned if kind == "comment"]
-        self.statements = self._statements({start for _, start, _ in scanned})
-        self.imports = [item.imported for statement in self.statements for item in statement.items]
+    def __init__(self, text: str, language: Language, given: Mapping[str, Import] | None = None) -> None:
+        """`given` says what names mean where the text does not: in a fragment, or behind a re-export."""
+        self.text, self.language, self._given = text, language, given or {}
+        self.module = module_of(text, language)
+        self.comments, self.statements = self.module.comments, self.module.statements
+        self.imports = self.module.imports
         self.origin: dict[int, Import] = {}
         """The import behind each root token."""
-        self.tokens = self._spelled_out(list(self._plain(scanned)))
+        self.tokens = self._spelled_out(list(self._plain()))
         self.mate, self.parent = self._brackets()
 
-    def _statements(self, starts: set[int]) -> list[Statement]:
-        if (dialect := DIALECTS.get(self.language.name)) is None:
-            return []
-        pieces, at = [], 0
-        for start, end in self.comments:
-            pieces += [self.text[at:start], " " * (end - start)]
-            at = end
-        return [each for each in dialect.read("".join(pieces) + self.text[at:]) if each.start in starts]
-
-    def _plain(self, scanned: list[tuple[str, int, int]]) -> Iterator[Token]:
-        text, code = self.text, self.language.code
-        breaks = [found.start() for found in re.finditer("\n", text)]
+    def _plain(self) -> Iterator[Token]:
+        text, code, starts = self.text, self.language.code, self.module.line_starts
         bounds = [at for statement in self.statements for at in (statement.start, statement.end)]
-        for kind, start, end in scanned:
-            if kind != "comment" and not bisect_right(bounds, start) % 2:
+        last_import = max(bounds, default=0)
+        for kind, start, end in self.module.tokens:
+            if kind != "comment" and (start >= last_import or not bisect_right(bounds, start) % 2):
                 value = text[start:end]
                 if kind == "string" or not code:
                     value = value.strip("'\"") if kind == "name" else value.replace("'", '"')
-                yield Token(kind, value, start, end, bisect_right(breaks, start) + 1)
+                yield Token(kind, value, start, end, bisect_right(starts, start))
+
+    def _imported(self) -> dict[int, Import]:
+        """The offsets of the names that stand for an import."""
+        module, imported = self.module, {}
+        for name in {each.head for each in self.imports} | self._given.keys():
+            for at in module.variables.get(name, ()):
+                found = module.resolve(name, at)
+                if meant := self._given.get(name, found) if found or not self.imports else None:
+                    imported[at] = meant
+        return imported
 
     def _spelled_out(self, plain: list[Token]) -> list[Token]:
-        # The first import of a name counts: later ones are fallbacks for old versions.
-        bound = {imported.head: imported for imported in reversed(self.imports)}
-        hidden = list(_hidden(self.text, plain, bound)) if bound and self.language.name == "python" else []
+        imported, dot = self._imported(), self.language.dot
+        in_full = self.language.name in ("rust", "java")
         tokens: list[Token] = []
         for token, following in zip(plain, [*(token.value for token in plain[1:]), ""], strict=False):
-            free = token.kind == "name" and not (tokens and tokens[-1].value in DOTS)
-            if token.value == "," and following in CLOSERS:
-                continue
-            imported_here = free and token.value in bound and following != "="
-            if imported_here and not any(token.value == name and token.start in at for name, at in hidden):
-                self.origin[len(tokens)] = imported = bound[token.value]
-                root, *rest = imported.head_path
+            if token.start in imported:
+                self.origin[len(tokens)] = origin = imported[token.start]
+                root, *rest = origin.head_path
                 tokens.append(token._replace(kind="root", value=root))
                 for name in rest:
-                    tokens += [token._replace(kind="op", value=self.language.dot), token._replace(value=name)]
-            elif free and following == self.language.dot == "::" and token.value.islower():
+                    tokens += [token._replace(kind="op", value=dot), token._replace(value=name)]
+            elif in_full and following == dot and self._is_package(token, tokens[-1:]):
                 tokens.append(token._replace(kind="root"))
-            else:
+            elif token.value != "," or following not in CLOSERS:
                 tokens.append(token)
         return tokens
+
+    def _is_package(self, token: Token, previous: list[Token]) -> bool:
+        """Rust and Java can name a thing in full, with no import."""
+        if token.kind != "name" or not token.value.islower() or any(t.value in DOTS for t in previous):
+            return False
+        package = self.language.name == "rust" or token.value in _JAVA_ROOTS
+        return package and not self.module.lookup(token.value, token.start)
 
     def _brackets(self) -> tuple[dict[int, int], list[int]]:
         """Each bracket's mate, and each token's enclosing bracket or -1. In settings, quotes pair too."""
@@ -110,14 +113,70 @@ class Source:
                 stack.append(at)
         return mate, parent
 
-    @property
-    def top_imports(self) -> list[Import]:
-        """Those that the whole file can use."""
-        return [item.imported for each in self.statements if self.is_top(each) for item in each.items]
+    def imports_at(self, at: int) -> list[Import]:
+        """Those that can be used at this token: in scope, not hidden, and not fallbacks."""
+        start, known = self.tokens[at].start, dict.fromkeys(self.imports)
+        visible = [
+            each.imported
+            for head in dict.fromkeys(each.head for each in known)
+            if self.module.resolve(head, start)
+            for each in self.module.lookup(head, start)
+            if each.imported and (not each.guarded or each.imported == self.origin.get(at))
+        ]
+        return [self._given.get(each.head, each) for each in visible]
 
-    def is_top(self, statement: Statement) -> bool:
-        first = line_around(self.text, statement.start, statement.start)[0]
-        return self.language.name == "go" or first == statement.start
+    def is_taken(self, name: str) -> bool:
+        """Whether the file declares or uses this name anywhere."""
+        scopes = self.module.scopes
+        return name in self.module.variables or bool(scopes and name in scopes.declared)
+
+    def would_clash(self, new: Import, at: int, replaced: Import | None) -> bool:
+        """Whether a new import would be hidden at this token, or would change what a name means elsewhere."""
+        module, name = self.module, new.head
+        seen = module.lookup(name, self.tokens[at].start) + module.lookup(name, 0)
+        others = (each.imported for each in seen if not (replaced and each.imported == replaced))
+        if any(each is None or each.head_path != new.head_path for each in others):
+            return True
+        return any(not module.lookup(name, use) for use in module.variables.get(name, ()))
+
+    def is_variable(self, at: int) -> bool:
+        token = self.tokens[at]
+        uses = self.module.variables.get(token.value, [])
+        return token.start in uses[bisect_left(uses, token.start) :][:1]
+
+    def is_global(self, at: int) -> bool:
+        """Whether this is a variable that the file neither declares nor imports, even by a wildcard."""
+        token = self.tokens[at]
+        if token.kind != "name" or self.value(at - 1) in DOTS or token.value in KEYWORDS:
+            return False
+        if self.module.scopes is None:
+            return token.value not in self.defined
+        starred = STAR in self.module.scopes.declared and not self.is_builtin(at)
+        return not (starred or self.module.lookup(token.value, token.start))
+
+    def is_builtin(self, at: int) -> bool:
+        token, grammar = self.tokens[at], self.language.grammar
+        known = (
+            grammar is not None and token.value in grammar.builtins and token.value not in ("self", "this")
+        )
+        return known and not self.module.lookup(token.value, token.start)
+
+    def is_expression(self, start: int, end: int) -> bool:
+        """Whether these tokens are one whole expression. In a macro, or with no grammar, a chain is."""
+        if self.is_operand(start) and self.chain_end(start) >= end:
+            return True
+        tree = self.module.tree
+        return tree is not None and tree.is_expression(self.tokens[start].start, self.tokens[end - 1].end)
+
+    def is_shorthand(self, start: int, end: int) -> bool:
+        return (self.tokens[start].start, self.tokens[end - 1].end) in self.module.shorthands
+
+    def comments_in(self, start: int, end: int) -> list[Span]:
+        """The comments between two offsets."""
+        return self.comments[bisect_left(self.comments, (start,)) : bisect_left(self.comments, (end,))]
+
+    def token_at(self, offset: int) -> int:
+        return bisect_left(self.tokens, offset, key=lambda token: token.start)
 
     @cached_property
     def places(self) -> dict[str, list[int]]:
@@ -128,18 +187,15 @@ class Source:
 
     @cached_property
     def defined(self) -> set[str]:
-        """The file's own functions, variables and parameters, as far as tokens tell."""
-        return {
-            token.value for at, token in enumerate(self.tokens) if token.kind == "name" and self._defines(at)
-        }
-
-    def _defines(self, at: int) -> bool:
-        before, opener = self.value(at - 1), self.parent[at]
-        if before in DOTS or not self.language.code:
-            return False
-        parameter = before in ("(", ",") and self.value(opener) == "(" and self.value(opener - 2) in DEFINERS
-        assigned = self.value(at + 1) in ("=", ":=") and self.value(opener) != "("
-        return before in DEFINERS or parameter or assigned
+        """The file's own functions, variables and parameters. Without a grammar, those that it can spot."""
+        if scopes := self.module.scopes:
+            own = {
+                name for name, found in scopes.declared.items() if not all(each.imported for each in found)
+            }
+            return own | self.module.methods
+        named = {self.value(at + 1) for word in DEFINERS for at in self.places.get(word, ())}
+        assigned = (at for at in self.places.get("=", ()) if at and self.value(at - 2) not in DOTS)
+        return named | {self.value(at - 1) for at in assigned} if self.language.code else set()
 
     def value(self, at: int) -> str:
         return self.tokens[at].value if 0 <= at < len(self.tokens) else ""
@@ -236,45 +292,14 @@ class Source:
             at -= 2
         return at if 0 <= at < len(self.tokens) and self.tokens[at].kind == "root" else None
 
-    def uses(self, imported: Import) -> bool:
-        """A name in quotes counts, for `__all__` and annotations."""
-        if f'"{imported.local}"' in self.places:
-            return True
-        return any(
-            self._through(at) == imported.local for at, o in self.origin.items() if o.head == imported.head
-        )
-
-    def _through(self, root: int) -> str:
-        """Of `import a` and `import a.b`, `a.b.c` goes through the second."""
-        origin = self.origin[root]
-        deeper = (each for each in self.imports if each.head == origin.head)
-        fitting = [each.local for each in deeper if self.spells(root, each.path)]
-        return max(fitting, key=len, default=origin.local)
-
     def spells(self, root: int, path: Path) -> bool:
         return all(self.value(root + 2 * i) == name for i, name in enumerate(path))
 
-    def has_free(self, name: str) -> bool:
-        """Whether the file uses this name for something that it does not import."""
-        return any(
-            self.tokens[at].kind == "name" and self.value(at - 1) not in DOTS and not self.is_key(at)
-            for at in self.places.get(name, ())
-        )
+    def lacks(self, name: str) -> bool:
+        """Whether the file uses this name where nothing declares it."""
+        return any(not self.module.lookup(name, at) for at in self.module.variables.get(name, ()))
 
 
-def _hidden(text: str, tokens: list[Token], names: Collection[str]) -> Iterator[tuple[str, range]]:
-    """Where a Python function's parameter hides one of `names`: at the parameter, and in the body."""
-    for at in (at for at, token in enumerate(tokens) if token.value == "def"):
-        depth, found = 0, []
-        for index in range(at + 2, len(tokens)):
-            token = tokens[index]
-            depth += (token.value in PAIRS) - (token.value in CLOSERS)
-            if depth < 1 and token.value == ":":
-                break
-            if depth == 1 and token.value in names and tokens[index - 1].value in ("(", ",", "*", "**"):
-                found.append(token)
-        for parameter in found:
-            indent = indent_of(text[slice(*line_around(text, tokens[at].start, tokens[at].start))])
-            end = re.compile(rf"\n[ \t]{{0,{len(indent)}}}[^\s#]").search(text, token.end)
-            yield parameter.value, range(parameter.start, parameter.end)
-            yield parameter.value, range(token.end, end.start() if end else len(text))
+@lru_cache(maxsize=8)
+def source_of(text: str, language: Language) -> Source:
+    return Source(text, language)

@@ -1,4 +1,4 @@
-"""How each kind of file splits into tokens, and whether a file is well formed."""
+"""The kinds of file that Evo can read: by a grammar where it has one, and by a lexer elsewhere."""
 
 import ast
 import configparser
@@ -6,139 +6,129 @@ import json
 import re
 import tomllib
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from posixpath import basename, splitext
 
 import yaml
 
-from bot.kernel.syntax.lines import BOM
+from bot.kernel.syntax.grammars.go import GO
+from bot.kernel.syntax.grammars.grammar import Grammar
+from bot.kernel.syntax.grammars.java import JAVA
+from bot.kernel.syntax.grammars.javascript import JAVASCRIPT
+from bot.kernel.syntax.grammars.python import PYTHON
+from bot.kernel.syntax.grammars.rust import RUST
 
 PAIRS = {"(": ")", "[": "]", "{": "}"}
 CLOSERS = frozenset(PAIRS.values())
+DOTS = frozenset({".", "::"})
 
-_DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\[\s\S])*+"', r"'(?:[^'\\\n]|\\[\s\S])*+'"
-_TRIPLE = r'"""(?:[^\\]|\\[\s\S])*?"""' + r"|'''(?:[^\\]|\\[\s\S])*?'''"
+_QUOTED = r"""(?<!\\)"(?:[^"\\\n]|\\[\s\S])*+"|(?<!\\)'(?:[^'\\\n]|\\[\s\S])*+'"""
+_TRIPLE = r'"""[\s\S]*?(?:"""|\Z)' + r"|'''[\s\S]*?(?:'''|\Z)"
 _SLASHES, _HASH = r"//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)", r"#[^\r\n]*"
-_REGEX = (
-    r"(?:(?<=[(=,:\[!&|])|(?<=[=,:&|>] )|(?<=return ))/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/[a-z]*"
+_RUBY = rf"{_HASH}|(?m:^=begin[\s\S]*?(?:^=end|\Z)|^__END__\r?$[\s\S]*)"
+_CODE = (
+    r"(?P<number>\d\w*(?:\.\d\w*)?)|(?P<name>[\w$]+)"
+    r"|(?P<op>[=!]==?|[-+*/|&<>:]=|[=-]>|::|\.\.[.=]?|&&|\|\||\*\*|[^\s\ufeff])"
 )
-_TEMPLATE = r"`(?:\$\{(?:[^{}`]|\{[^{}]*\}|`[^`]*`)*+\}|[^`\\]|\\[\s\S])*+`"
-_RUST = r"""b?r(?P<hashes>#*)"[\s\S]*?"(?P=hashes)|b?"(?:[^"\\]|\\[\s\S])*+"|b?'(?:[^'\\]|\\[^']+|\\')'"""
-_OPERATOR = r"[=!]==?|[-+*/|&<>:]=|[=-]>|::|\.\.[.=]?|&&|\|\||\*\*|[^\s\ufeff]"
-_WORD = r"(?:(?<![\w-])--?)?\w+(?:[.+-]\w+)*"
-_INTERPOLATION = re.compile(r"(?<!\{)\{(?!\{)(?:[^{}]|\{[^{}]*\})++\}")
+_WORD = r"(?:(?<![\w-])--?)?\w++(?:[.+-]\w++)*+"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
     name: str
-    lexer: re.Pattern[str]
+    """A rule learned in one file holds in every file whose language has the same name."""
     code: bool
+    comment: str = "(?!)"
+    string: str = _QUOTED
+    """Two patterns, for languages that have no grammar."""
+    grammar: Grammar | None = None
+    parser: str = ""
+    """What ast-grep calls the grammar."""
+    checker: Callable[[str], object] | None = None
+    """The language's own parser, which raises on text that is not well formed."""
     dot: str = "."
     """What joins the parts of an imported name."""
-    parser: Callable[[str], object] | None = None
 
-    def scan(self, text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[str, int, int]]:
-        """Each token's kind and span. What a string interpolates is code."""
-        for found in self.lexer.finditer(text, start, len(text) if end is None else end):
-            at = found.start()
-            if found.lastgroup == "string" and (mark := self._interpolates(found[0])) is not None:
-                for inner in _INTERPOLATION.finditer(text, at, found.end()):
-                    if text.endswith(mark, 0, inner.start()):
-                        if at < inner.start():
-                            yield "string", at, inner.start()
-                        yield from self.scan(text, *inner.span())
-                        at = inner.end()
-            yield found.lastgroup or "op", at, found.end()
+    @property
+    def lexer(self) -> re.Pattern[str]:
+        """With a grammar, it is given only the text between strings and comments.
 
-    def _interpolates(self, string: str) -> str | None:
-        if self.name == "javascript" and string[0] == "`":
-            return "$"
-        return "" if self.name == "python" and re.match(r"(?i)r?f", string) else None
+        In settings, a quoted word means what the bare word does, and a word may hold dots and hyphens.
+        """
+        if self.grammar:
+            return _compiled(_CODE)
+        if self.code:
+            return _compiled(f"(?P<comment>{self.comment})|(?P<string>{self.string})|{_CODE}")
+        word = f"""{_WORD}|"{_WORD}"|'{_WORD}'"""
+        return _compiled(rf"(?P<comment>(?<!\S)(?:{self.comment}))|(?P<name>{word})|(?P<op>[^\s\ufeff])")
 
-    def parses(self, text: str) -> bool:
-        """With no parser at hand, a program's brackets must at least pair up."""
-        if self.parser is None:
-            return not self.code or self._balanced(text)
-        try:
-            self.parser(text.removeprefix(BOM))
-        except (SyntaxError, ValueError, RecursionError, MemoryError, yaml.YAMLError, configparser.Error):
-            return False
-        return True
-
-    def _balanced(self, text: str) -> bool:
-        awaited = []
-        for _, start, end in self.scan(text):
-            if (token := text[start:end]) in PAIRS:
-                awaited.append(PAIRS[token])
-            elif token in CLOSERS and (not awaited or awaited.pop() != token):
-                return False
-        return not awaited
+    @property
+    def literals(self) -> re.Pattern[str]:
+        comment = self.comment if self.code else rf"(?<!\S)(?:{self.comment})"
+        return _compiled(f"(?P<comment>{comment})|(?P<string>{self.string})")
 
 
-def _program(
-    name: str, comment: str, string: str, dot: str = ".", parser: Callable[[str], object] | None = None
-) -> Language:
-    lexer = (
-        rf"(?P<comment>{comment})|(?P<string>{string})|(?P<number>\d\w*(?:\.\d\w*)?)"
-        rf"|(?P<name>[\w$]+)|(?P<op>{_OPERATOR})"
-    )
-    return Language(name, re.compile(lexer), True, dot, parser)
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
 
 
-def _settings(name: str, comment: str = _HASH, parser: Callable[[str], object] | None = None) -> Language:
-    """Here a quoted word means what the bare word does, and a word may hold dots and hyphens."""
-    lexer = (
-        rf"""(?P<comment>(?<!\S)(?:{comment}))|(?P<name>{_WORD}|"{_WORD}"|'{_WORD}')|(?P<op>[^\s\ufeff])"""
-    )
-    return Language(name, re.compile(lexer), False, parser=parser)
-
-
-def _parse_python(text: str) -> object:
+def _check_python(text: str) -> object:
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text)
+        return ast.parse(text.encode(errors="replace").decode())
 
 
-def _parse_yaml(text: str) -> object:
+def _check_yaml(text: str) -> object:
     return list(yaml.parse(text, Loader=yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader))
 
 
-def _parse_ini(text: str) -> None:
+def _check_ini(text: str) -> None:
     configparser.RawConfigParser(allow_no_value=True).read_string(text)
 
 
-PLAIN = _settings("plain", comment="(?!)")
+MALFORMED = (SyntaxError, ValueError, RecursionError, MemoryError, yaml.YAMLError, configparser.Error)
+"""What a checker raises."""
+
+PLAIN = Language("plain", False)
 """The inside of a string or a comment."""
 
 _BY_SUFFIX = {
     suffix: language
     for suffixes, language in {
-        "py pyi pyx": _program(
-            "python", _HASH, rf"[rRbBuUfF]{{0,2}}(?:{_TRIPLE}|{_DOUBLE}|{_SINGLE})", parser=_parse_python
-        ),
-        "js jsx mjs cjs ts tsx mts cts": _program(
-            "javascript", _SLASHES, f"{_DOUBLE}|{_SINGLE}|{_TEMPLATE}|{_REGEX}"
-        ),
-        "go": _program("go", _SLASHES, f"{_DOUBLE}|{_SINGLE}|`[^`]*`"),
-        "rs": _program("rust", _SLASHES, _RUST, "::"),
-        "java kt kts scala groovy gradle": _program("jvm", _SLASHES, f"{_TRIPLE}|{_DOUBLE}|{_SINGLE}"),
-        "c h cc cpp cxx hpp": _program("c", _SLASHES, f"{_DOUBLE}|{_SINGLE}"),
-        "cs": _program("c#", _SLASHES, f"{_DOUBLE}|{_SINGLE}"),
-        "swift": _program("swift", _SLASHES, f"{_TRIPLE}|{_DOUBLE}"),
-        "php": _program("php", _SLASHES, f"{_DOUBLE}|{_SINGLE}"),
-        "rb rake gemspec": _program("ruby", _HASH, f"{_DOUBLE}|{_SINGLE}"),
-        "yml yaml": _settings("yaml", parser=_parse_yaml),
-        "toml": _settings("toml", parser=tomllib.loads),
-        "ini cfg": _settings("ini", r"#[^\r\n]*|(?<![^\n]);[^\r\n]*", _parse_ini),
-        "json": _settings("json", r"//[^\r\n]*", json.loads),
+        "py pyi pyx": Language("python", True, grammar=PYTHON, parser="python", checker=_check_python),
+        "js jsx mjs cjs tsx": Language("javascript", True, grammar=JAVASCRIPT, parser="tsx"),
+        "ts mts cts": Language("javascript", True, grammar=JAVASCRIPT, parser="typescript"),
+        "go": Language("go", True, grammar=GO, parser="go"),
+        "rs": Language("rust", True, grammar=RUST, parser="rust", dot="::"),
+        "java": Language("java", True, grammar=JAVA, parser="java"),
+        "kt kts scala groovy gradle": Language("jvm", True, _SLASHES, f"{_TRIPLE}|{_QUOTED}"),
+        "vue svelte": Language("component", True, _SLASHES, rf"`(?:[^`\\]|\\[\s\S])*+`|{_QUOTED}"),
+        "c h cc cpp cxx hpp": Language("c", True, _SLASHES),
+        "cs": Language("c#", True, _SLASHES),
+        "swift": Language("swift", True, _SLASHES, f"{_TRIPLE}|{_QUOTED}"),
+        "php": Language("php", True, _SLASHES),
+        "rb rake gemspec": Language("ruby", True, _RUBY),
+        "yml yaml": Language("yaml", False, _HASH, checker=_check_yaml),
+        "toml": Language("toml", False, _HASH, checker=tomllib.loads),
+        "ini cfg": Language("ini", False, rf"{_HASH}|(?<![^\n]);[^\r\n]*", checker=_check_ini),
+        "json": Language("json", False, r"//[^\r\n]*", checker=json.loads),
+        "jsonc json5": Language("jsonc", False, _SLASHES),
+        "xml": Language("xml", False, r"<!--[\s\S]*?(?:-->|\Z)"),
     }.items()
     for suffix in suffixes.split()
 }
-PROGRAMS = frozenset(language.name for language in _BY_SUFFIX.values() if language.code)
+PROGRAMS = {language.name: language for language in reversed(_BY_SUFFIX.values()) if language.code}
+"""The programming languages, by name."""
 
 
 def language_of(path: str) -> Language:
     """Any other file is words and punctuation, in a language named after its suffix."""
     suffix = splitext(basename(path))[1][1:].lower()
-    return _BY_SUFFIX.get(suffix) or _settings(f".{suffix}")
+    return _BY_SUFFIX.get(suffix) or _words(suffix)
+
+
+@cache
+def _words(suffix: str) -> Language:
+    return Language(f".{suffix}", False, _HASH)

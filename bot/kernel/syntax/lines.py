@@ -1,6 +1,6 @@
 """Line diffs, and edits that keep a file's line ends and final newline."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from bot.kernel.change import lines_of
@@ -32,6 +32,16 @@ def differences(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]
     tail = next((i for i in range(most - head) if old[-1 - i] != new[-1 - i]), most - head)
     matcher = LinearMatcher(old[head : len(old) - tail], new[head : len(new) - tail])
     return [Block(*(head + i for i in span)) for tag, *span in matcher.get_opcodes() if tag != "equal"]
+
+
+def followed(lines: Collection[int], old: str, new: str) -> set[int]:
+    """Where these lines of `old` are in `new`, counted from 1. Those that changed are left out."""
+    blocks = differences(bare(old), bare(new)) if lines else []
+    return {
+        line + sum((b.new_end - b.new_start) - (b.end - b.start) for b in blocks if b.end < line)
+        for line in lines
+        if not any(b.start < line <= b.end for b in blocks)
+    }
 
 
 def bare(text: str | None) -> list[str]:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 
 from bot.kernel.syntax.lines import Splice, indent_of, line_around
-
-Span = tuple[int, int]
+from bot.kernel.syntax.tree import Span
 
 _COMMA_AFTER = re.compile(r"[ \t]*,[ \t]*")
 _REST_OF_LINE = re.compile(r"[ \t]*[,;]?[ \t]*(?:(?:#|//)[^\n]*)?\s*")

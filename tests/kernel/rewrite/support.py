@@ -54,7 +54,8 @@ def assert_replays(examples, log, files):
     before, after = trees(files)
     found = proposals(examples, log, before)
     assert found.candidates, found.reason
-    assert applied(before, found.candidates[0]) == after
+    result = applied(before, found.candidates[0])
+    assert result == after, result
     assert proposals(examples, log, after).candidates == ()
 
 

@@ -40,8 +40,9 @@ def test_a_renamed_name_takes_its_uses_along(target):
     assert_replays([RENAMED], GONE, {"app.py": target})
 
 
-def test_a_new_name_that_the_file_already_uses_is_declined():
-    assert "Box" in reason([RENAMED], GONE, {"app.py": "from depot import Crate\nBox = 1\nCrate(Box)\n"})
+def test_a_new_name_that_the_file_already_uses_is_imported_under_the_old_one():
+    target = "-|from depot import Crate\n+|from depot import Box as Crate\nBox = 1\nCrate(Box)\n"
+    assert_replays([RENAMED], GONE, {"app.py": target})
 
 
 def test_a_fallback_for_old_versions_stays():

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from bot.kernel.rewrite.clues import is_distinctive, is_version, words_of
-from bot.kernel.rewrite.source import CONSTANTS, DEFINERS, DOTS, KEYWORDS, Source
+from bot.kernel.rewrite.source import CONSTANTS, DEFINERS, KEYWORDS, Source
+from bot.kernel.syntax.languages import DOTS
 from bot.kernel.syntax.lines import Block, differences
-from bot.kernel.syntax.lists import Span
+from bot.kernel.syntax.tree import Span
 
 NEAR = 2
 """Changes with no more tokens than this between them are one edit."""

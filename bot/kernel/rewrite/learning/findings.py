@@ -7,17 +7,16 @@ from functools import cached_property
 from textwrap import dedent
 
 from bot.kernel.rewrite.clues import Clues, is_version, words_of
-from bot.kernel.rewrite.imports.naming import starts_with
 from bot.kernel.rewrite.learning.edits import Alignment, Edit
 from bot.kernel.rewrite.learning.holes import generalise
-from bot.kernel.rewrite.pattern import Part, Pattern
+from bot.kernel.rewrite.pattern import spelled
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Prune, Rewrite, Rule
 from bot.kernel.rewrite.rules.entries import name_of
 from bot.kernel.rewrite.rules.outline import ITEM, Outline
 from bot.kernel.rewrite.rules.pins import changed_pins
 from bot.kernel.rewrite.rules.rewrite import Zone
-from bot.kernel.rewrite.source import Source
-from bot.kernel.syntax.imports import Import, Path
+from bot.kernel.rewrite.source import Source, source_of
+from bot.kernel.syntax.imports import Import, Path, starts_with
 from bot.kernel.syntax.languages import PLAIN, language_of
 from bot.kernel.syntax.lines import Block, bare, differences
 
@@ -45,7 +44,7 @@ class Study:
 
     def __init__(self, path: str, before: str, after: str, clues: Clues) -> None:
         self.path, self._clues = path, clues
-        self.before, self.after = Source(before, language_of(path)), Source(after, language_of(path))
+        self.before, self.after = source_of(before, language_of(path)), source_of(after, language_of(path))
         # The teacher's own variables say nothing about other code, even when the log names them.
         own = self.before.defined & self.after.defined
         self._alignment = Alignment(self.before, self.after, clues.anchors - own)
@@ -81,13 +80,13 @@ class Study:
         meant = {each.local: each for each in reversed(after.imports)}
         gone = [each for each in dict.fromkeys(before.imports) if meant.get(each.local) != each]
         come = [each for each in meant.values() if each not in before.imports]
-        idle = [each for each in come if not after.uses(each)]
+        idle = [each for each in come if not after.module.uses(each)]
         for old in gone:
             heirs = [new for new in come if new.local == old.local] or (idle if len(gone) == 1 else [])
             rule: Rule | None = self._move(old.path, heirs[0].path, heirs[0]) if len(heirs) == 1 else None
             if heirs and heirs[0].path == old.path:
                 continue
-            if rule or not before.uses(old):
+            if rule or not before.module.uses(old):
                 lines = _import_lines(after, heirs[0]) if heirs else range(0)
                 about = words_of([*old.path, *([] if rule else [old.local])])
                 brings = words_of(heirs[0].path) - about if heirs else frozenset()
@@ -95,7 +94,7 @@ class Study:
                     self.path, rule or Prune(language), _import_lines(before, old), lines, about, brings
                 )
         for new in come:
-            if before.has_free(new.head) and new.head not in before.defined:
+            if before.lacks(new.head):
                 yield Finding(
                     self.path,
                     Provide(language, new),
@@ -121,7 +120,7 @@ class Study:
             old, new = old[:-1], new[:-1]
             taught = Import(new, new[-1], "member")
         imports = (taught,) if taught else ()
-        return Rewrite(self.before.language.name, _spelled(old, dot), _spelled(new, dot), imports=imports)
+        return Rewrite(self.before.language.name, spelled(old, dot), spelled(new, dot), imports=imports)
 
     def _pins(self) -> Iterator[Finding]:
         for rule, was, pin in changed_pins(self.path, self.before, self.after, self._clues.symbols):
@@ -213,11 +212,6 @@ class Study:
                     for r, n in zip((found.old_lines, found.new_lines), above, strict=True)
                 ]
                 yield replace(found, rule=rule, old_lines=lines[0], new_lines=lines[1])
-
-
-def _spelled(path: Path, dot: str) -> Pattern:
-    rest = (Part("token", word, word) for name in path[1:] for word in (dot, name))
-    return (Part("root", path[0], path[0]), *rest)
 
 
 def _lines(source: Source, tokens: range) -> range:

@@ -7,9 +7,10 @@ from string import ascii_lowercase
 from bot.kernel.rewrite.learning.edits import Alignment, Edit
 from bot.kernel.rewrite.pattern import Part, matches
 from bot.kernel.rewrite.rules.rewrite import Rewrite
-from bot.kernel.rewrite.source import CONSTANTS, DOTS, KEYWORDS, Source
+from bot.kernel.rewrite.source import CONSTANTS, KEYWORDS, Source
 from bot.kernel.syntax.imports import Import
-from bot.kernel.syntax.lists import Span
+from bot.kernel.syntax.languages import DOTS
+from bot.kernel.syntax.tree import Span
 
 LONGEST_PATTERN = 40
 

@@ -1,25 +1,25 @@
 """Tries each rule on its own teacher, and pools what several teachers agree on."""
 
-import builtins
-import keyword
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import get_args
 
 from bot.kernel.change import Files
 from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version, words_of
-from bot.kernel.rewrite.imports.naming import starts_with
+from bot.kernel.rewrite.identity import LOCAL
 from bot.kernel.rewrite.learning.attribution import attribute
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.learning.relevance import Reading, Relevance, read
 from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson, Reach
-from bot.kernel.rewrite.pattern import Pattern, dotted
+from bot.kernel.rewrite.pattern import Pattern, dotted, free_names
 from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Rewrite, Rule, sites_of
 from bot.kernel.rewrite.rules.site import Site, Unsure
-from bot.kernel.rewrite.source import CONSTANTS, DEFINERS, DOTS, KEYWORDS, Source
-from bot.kernel.syntax.imports import DIALECTS, Import, Path
+from bot.kernel.rewrite.source import CONSTANTS, KEYWORDS, Source
+from bot.kernel.syntax.imports import Import, Path, starts_with
+from bot.kernel.syntax.languages import DOTS
 
 MOST_RULES = 100
 
@@ -44,6 +44,7 @@ def _agreed(one: LearnedRule, other: LearnedRule) -> LearnedRule:
         teachers=one.teachers + other.teachers,
         reach=max(one.reach, other.reach, key=get_args(Reach).index),
         owners=tuple(sorted({*one.owners, *other.owners})),
+        signatures=tuple(sorted({*one.signatures, *other.signatures})),
         shapes=tuple(sorted({*one.shapes, *other.shapes})),
         at_site=one.at_site and other.at_site,
         in_dependency=one.in_dependency or other.in_dependency,
@@ -111,8 +112,11 @@ def _tried(taught: LearnedRule, findings: list[Finding], reading: Reading) -> Le
         left += has
         named = reading.clues.lines.get(path, set())
         unnamed |= len(findings) > 1 and any(named.isdisjoint(site.lines) for site in shown)
-    owners = {owner for site in fixed for owner in site.owner}
-    spared = [site for site in left if not (site.common or site.foreign) or site.owner & owners]
+    owners = {owner for site in fixed for owner in site.owner if not owner.startswith(LOCAL)}
+    about_arguments = isinstance(rule, Rewrite) and _is_about_arguments(rule, reading.clues)
+    signatures = {site.signature for site in fixed if about_arguments} - {""}
+    left = [site for site in left if not signatures or site.signature in signatures]
+    spared = [site for site in left if not site.common or site.owner & owners]
     names = {
         word for each in findings for word in each.about & reading.clues.symbols if re.search(r"\w", word)
     }
@@ -136,8 +140,16 @@ def _tried(taught: LearnedRule, findings: list[Finding], reading: Reading) -> Le
         reach=reach,
         owners=tuple(sorted(owners)),
         shapes=tuple(sorted(shapes)),
+        signatures=tuple(sorted(signatures)),
         removed_symbol=removed_symbol,
     )
+
+
+def _is_about_arguments(rule: Rewrite, clues: Clues) -> bool:
+    """Whether the function is still there, so that other calls of it may be healthy."""
+    if len(rule.pattern) > 1 and rule.pattern[1].value in ("=", ":"):
+        return False
+    return bool(re.search(r"(?i)\b(argument|parameter)s?\b", clues.message))
 
 
 def _squashed(text: str) -> str:
@@ -199,13 +211,12 @@ def _with_cautions(
         taught,
         ambiguous=" or " in reading.clues.message and len(choices) > 1 and bool(choices & new),
         advised=bool(new) and new <= reading.clues.said,
-        needs=tuple(sorted(_own_names(rule, study, reading) - old - reading.clues.said)),
+        needs=tuple(sorted(_own_names(rule, study, reading) - old)),
         private=_private(rule.imports, roots, study, reading, rule.move),
     )
     yield taught
     if method := _as_method(rule, reading.clues):
-        reach: Reach = "named" if taught.reach == "named" else "alike"
-        yield replace(taught, rule=method, reach=reach, owners=(dotted(rule.pattern)[-2].lower()[:3],))
+        yield replace(taught, rule=method)
     if bare := _as_bare(rule, reading.clues):
         yield replace(taught, rule=bare, private=())
     if not study.after.language.code and (unquoted := _unquoted(rule)):
@@ -260,16 +271,13 @@ def _own_names(rule: Rewrite, study: Study, reading: Reading) -> set[str]:
     """Names that the new text takes from the teacher's code."""
     if not study.after.language.code or rule.zone != "code":
         return set()
-    values = ["", *(part.value if part.kind == "token" else "" for part in rule.template), ""]
-    names = [each for each in zip(values, values[1:], values[2:], strict=False) if each[1].isidentifier()]
-    bound = {name for left, name, right in names if left in DEFINERS or right in ("=", ":=", ":", "=>")}
     defined = {name for each in reading.studies.values() for name in each.after.defined}
     fresh = defined - {name for each in reading.studies.values() for name in each.before.defined}
-    own = {name for left, name, _ in names if name in (fresh if left in DOTS else defined)}
-    if rule.language == "python":
-        free = {name for left, name, _ in names if left not in DOTS and not keyword.iskeyword(name)}
-        own = (own | free) - set(dir(builtins))
-    return own - bound
+    members = {name.value for dot, name in pairwise(rule.template) if dot.value in DOTS and not name.is_hole}
+    free, grammar = free_names(rule.template), study.after.language.grammar
+    # Python has no globals but its builtins. Elsewhere a name may come from the platform or the package.
+    own = free if rule.language == "python" else (free & defined) - reading.clues.said
+    return (own - set(grammar.builtins if grammar else ())) | (members & fresh) - reading.clues.said
 
 
 def _private(
@@ -290,9 +298,8 @@ def _private(
         package = "/".join(
             root.split("/")[: 3 if "." in root.partition("/")[0] else 1 + root.startswith("@")]
         )
-        known = DIALECTS[study.after.language.name].standard(root) or any(
-            r.startswith(package) for r in roots
-        )
+        grammar = study.after.language.grammar
+        known = bool(grammar and grammar.is_standard(root)) or any(r.startswith(package) for r in roots)
         relocated = (
             move is not None and root not in familiar and (move[0][-1] == move[1][-1] or len(move[0]) == 1)
         )

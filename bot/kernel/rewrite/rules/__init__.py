@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from bot.kernel.rewrite.naming import Moves
 from bot.kernel.rewrite.rules.entries import Add, Drop
 from bot.kernel.rewrite.rules.imported import Provide, Prune
 from bot.kernel.rewrite.rules.pins import Pin
-from bot.kernel.rewrite.rules.rewrite import Moves, Rewrite
+from bot.kernel.rewrite.rules.rewrite import Rewrite
 from bot.kernel.rewrite.rules.site import Site
 from bot.kernel.rewrite.source import Source
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.kernel.syntax.imports import DIALECTS, Import
+from bot.kernel.syntax.imports import Import
+from bot.kernel.syntax.languages import PROGRAMS
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,8 @@ class Provide:
     kind: Literal["provide"] = "provide"
 
     def __str__(self) -> str:
-        return f"{DIALECTS[self.language].write(self.imported, '')} is added"
+        grammar = PROGRAMS[self.language].grammar
+        return f"{grammar.write_import(self.imported, '') if grammar else self.word} is added"
 
     @property
     def word(self) -> str:

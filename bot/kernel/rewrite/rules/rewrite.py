@@ -1,27 +1,28 @@
 """A rule that turns one run of tokens into another."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
+from bot.kernel.rewrite import identity
 from bot.kernel.rewrite.clues import is_distinctive, is_version
-from bot.kernel.rewrite.imports.naming import spell
-from bot.kernel.rewrite.pattern import Match, Part, Pattern, dotted, matches, show
+from bot.kernel.rewrite.naming import Moves
+from bot.kernel.rewrite.pattern import Match, Pattern, dotted, matches, show
 from bot.kernel.rewrite.rules.outline import Outline
 from bot.kernel.rewrite.rules.site import Site
-from bot.kernel.rewrite.source import DOTS, Source
-from bot.kernel.syntax.imports import Import, Path
-from bot.kernel.syntax.languages import PAIRS, PLAIN
+from bot.kernel.rewrite.rules.writing import Writer, taught_import
+from bot.kernel.rewrite.source import CONSTANTS, KEYWORDS, Source
+from bot.kernel.syntax.brackets import unmarked
+from bot.kernel.syntax.imports import Import, Path, starts_with
+from bot.kernel.syntax.languages import DOTS, PAIRS, PLAIN
 from bot.kernel.syntax.lines import Splice
-from bot.kernel.syntax.lists import Span, removal
+from bot.kernel.syntax.tree import Span
 
 Zone = Literal["code", "string", "comment"]
-Moves = Mapping[Import, Import]
-"""The imports of a file that are about to be replaced."""
 
-_LOOSE_BEFORE = {"", "(", "[", "{", ",", "=", ":", ":=", "=>", "return", ";"}
-_LOOSE_AFTER = {"", ")", "]", "}", ",", ":", ";"}
+_OPERATOR = re.compile(r"[-+*/%<>&|^=!]+|and|or|in|is|instanceof")
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,7 @@ class Rewrite:
         return (old, new) if whole else None
 
     def taught(self, path: Path) -> Import | None:
-        alike = [each for each in self.imports if path[: len(each.head_path)] == each.head_path]
-        return max(alike, key=lambda each: len(each.path), default=None)
+        return taught_import(self.imports, path)
 
     def sites(self, source: Source, moves: Moves) -> Iterator[Site]:
         if self.zone == "code":
@@ -65,10 +65,16 @@ class Rewrite:
         strings = [(token.start, token.end) for token in source.tokens if token.kind == "string"]
         for start, end in strings if self.zone == "string" else source.comments:
             if self.word in (text := source.text[start:end]):
-                above = source.text.count("\n", 0, start)
+                above = source.module.line_of(start) - 1
                 for site in self._sites(Source(text, PLAIN), {}):
                     splice = Splice(site.splice.start + start, site.splice.end + start, site.splice.text)
-                    yield Site(splice, range(site.lines.start + above, site.lines.stop + above))
+                    lines = range(site.lines.start + above, site.lines.stop + above)
+                    yield Site(splice, lines, common=not self._names_in_full)
+
+    @property
+    def _names_in_full(self) -> bool:
+        """Whether the words of a string can only mean one thing, as a dotted path or a command's name can."""
+        return bool(re.search(r"\w\.\w|::\w", show(self.pattern)))
 
     def _sites(self, source: Source, moves: Moves) -> Iterator[Site]:
         carried = {part.kept for part in self.template}
@@ -76,24 +82,40 @@ class Rewrite:
         # What only adds text would otherwise match its own result.
         grows = found and carried >= set(range(len(self.pattern)))
         results = matches(self.template, source, range(len(self.template))) if grows else ()
-        done = [(m[0][0], m[-1][1]) for m in results]
+        done = {at for each in results for at in range(each[0][0], each[-1][1])}
         outline = Outline(source) if found and not source.language.code else None
         for match in found:
             start, end = match[0][0], match[-1][1]
-            if any(first <= start and end <= last for first, last in done) or self._has_keyword(
-                source, match
-            ):
+            if {start, end - 1} <= done or self._has_keyword(source, match):
                 continue
-            if outline and self._nests_quotes(source, match):
+            if self._nests_quotes(source, match) if outline else self._is_amiss(source, match, moves):
                 continue
-            writer = _Writer(self, source, match, moves)
-            if splice := writer.splice():
-                site = Site(splice, _statement(source, start, end), imports=tuple(writer.imports))
-                yield (
-                    self._in_settings(site, source, outline, start)
-                    if outline
-                    else self._in_code(site, source, match)
-                )
+            writer = Writer(self.template, self.imports, source, match, moves)
+            if not (marked := writer.splices()):
+                continue
+            splice = marked[-1]._replace(text=unmarked(marked[-1].text))
+            lines = _statement(source, start, end)
+            site = Site(splice, lines, imports=tuple(writer.imports), marked=marked, doubt=writer.doubt)
+            yield (
+                self._in_settings(site, source, outline, start)
+                if outline
+                else self._in_code(site, source, match)
+            )
+
+    def _is_amiss(self, source: Source, match: Match, moves: Moves) -> bool:
+        """Whether the tokens fit, but are not the thing that the rule is about."""
+        start, end = match[0][0], match[-1][1]
+        origin = source.origin.get(start)
+        if self.move and origin and starts_with(origin.path, self.move[0]) and origin not in source.imports:
+            return True
+        # In `a * b / c`, `b / c` is no expression, so its operands must not be moved about.
+        edges = ((self.pattern[at], self.template[at]) for at in (0, -1) if self.template)
+        loose = any(old.kind == "hole" and old != new for old, new in edges)
+        bare = any(
+            part.kind == "token" and _OPERATOR.fullmatch(part.value) and part.value not in ("=", "!")
+            for part in self.pattern[1:2]
+        )
+        return loose and bare and source.module.tree is not None and not source.is_expression(start, end)
 
     def _nests_quotes(self, source: Source, match: Match) -> bool:
         """Whether new quotation marks would land inside old ones or around them, or cut a bracket in two."""
@@ -113,19 +135,38 @@ class Rewrite:
         return bool(added) and any(source.value(at) in added | {"**"} for at in given)
 
     def _in_code(self, site: Site, source: Source, match: Match) -> Site:
-        at = match[self.pattern[0].is_hole][0]
-        site = replace(site, shape=_shape(source, at, match[-1][1]))
+        """Works out what proves that the site is the same thing as the teacher's, if anything does."""
+        at, end = match[self.pattern[0].is_hole][0], match[-1][1]
+        arguments = _arguments(source, at, end)
+        site = replace(site, shape=_shape(source, arguments), signature=_signature(source, arguments))
+        literal = [
+            start
+            for part, (start, stop) in zip(self.pattern, match, strict=True)
+            if start < stop and not part.is_hole
+        ]
         if source.is_key(at):
-            callee = source.value(source.parent[at] - 1)
-            return replace(site, owner=frozenset({callee}), common=not is_distinctive(source.value(at)))
-        if source.value(at) not in DOTS:
-            return replace(
-                site, common=source.tokens[at].kind == "name" and source.value(at) in source.defined
-            )
-        name, receiver = source.value(at + 1), source.origin.get(source.chain_start(at))
-        on_module = receiver is not None and source.raw(source.chain_start(at), at) == receiver.local
-        foreign = on_module or (name in source.defined and source.value(at - 1) in ("self", "this", "cls"))
-        return replace(site, owner=_receiver(source, at), common=not is_distinctive(name), foreign=foreign)
+            return replace(site, owner=identity.of_callee(source, at), common=True)
+        if roots := [each for each in literal if source.tokens[each].kind == "root"]:
+            return replace(site, common=any(_may_be_a_fallback(source, each) for each in roots))
+        names = [each for each in literal if source.tokens[each].kind == "name"]
+        name = next((each for each in names if source.value(each) not in KEYWORDS | CONSTANTS), None)
+        if name is None:
+            return replace(site, common=True)
+        if source.value(name - 1) in DOTS:
+            # Where the member stays, the fault lay in a value, and another value may be sound.
+            goes = all(part.value != source.value(name) for part in self.template)
+            owner = identity.of_receiver(source, name - 1) if goes or self._alters_call else frozenset()
+            return replace(site, owner=owner, common=True)
+        return replace(site, owner=identity.of_variable(source, name), common=not source.is_global(name))
+
+    @property
+    def _alters_call(self) -> bool:
+        """Whether it changes the keywords that a method is given, or whether it is called at all."""
+        old, new = (
+            {b.value if b.value == "(" else a.value for a, b in pairwise(side) if b.value in ("=", "(")}
+            for side in (self.pattern, self.template)
+        )
+        return old != new
 
     def _in_settings(self, site: Site, source: Source, outline: Outline, at: int) -> Site:
         value = source.value(at)
@@ -144,141 +185,32 @@ def _statement(source: Source, start: int, end: int) -> range:
     return range(source.tokens[start].line, source.tokens[last].line + 1)
 
 
-def _receiver(source: Source, dot: int) -> frozenset[str]:
-    """How the receiver's name ends, and what made it: `log`, `self._logger` and `getLogger()` agree."""
-    last = source.mate.get(dot - 1, dot) - 1
-    names = [source.value(last)]
-    for at in source.places.get(names[0], ()):
-        if source.value(at + 1) in ("=", ":=") and not source.is_key(at) and source.is_operand(at + 2):
-            end = source.chain_end(at + 2) - 1
-            names += (
-                [source.value(source.mate[end] - 1)]
-                if source.value(end) == ")" and end in source.mate
-                else []
-            )
-    words = (re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name) for name in names)
-    return frozenset(each[-1].lower()[:3] for each in words if each)
+def _may_be_a_fallback(source: Source, root: int) -> bool:
+    """Whether the name, or its import, is one of several ways that are kept for different versions."""
+    module, start, origin = source.module, source.tokens[root].start, source.origin.get(root)
+    found = module.lookup(origin.head, start) if origin and origin.form == "member" else []
+    return module.is_guarded(start) or any(module.is_guarded(each.at) for each in found)
 
 
-def _shape(source: Source, start: int, end: int) -> frozenset[str]:
-    opener = next((at for at in range(start, end + 1) if source.value(at) == "("), -1)
-    if not (arguments := source.arguments(opener) if opener >= 0 else []):
+def _arguments(source: Source, start: int, end: int) -> list[Span] | None:
+    """Those of the first call in these tokens, or just after them."""
+    opener = next((at for at in range(start, end + 1) if source.value(at) == "("), None)
+    return None if opener is None else source.arguments(opener)
+
+
+def _signature(source: Source, arguments: list[Span] | None) -> str:
+    if arguments is None:
+        return ""
+    named = [
+        source.value(at) for at, _ in arguments if source.is_key(at) or source.value(at) in ("*", "**", "...")
+    ]
+    return " ".join([str(len(arguments) - len(named)), *sorted(named)])
+
+
+def _shape(source: Source, arguments: list[Span] | None) -> frozenset[str]:
+    if not arguments:
         return frozenset()
     first = source.tokens[arguments[0][0]]
     kind = "sequence" if first.value == "[" or first.kind == "string" else first.kind
     shape = f"<{kind}>" if kind in ("sequence", "number") else source.raw(*arguments[0])[:40]
     return frozenset({shape, "<several>"} if len(arguments) > 1 else {shape})
-
-
-class _Writer:
-    """Fills a template in. What is carried over keeps the target's own text and spacing."""
-
-    def __init__(self, rule: Rewrite, source: Source, match: Match, moves: Moves) -> None:
-        self._rule, self._source, self._match, self._moves = rule, source, match, moves
-        self._start, self._end = match[0][0], match[-1][1]
-        self._parts = _without_idle_commas(rule.template, match)
-        self.imports: list[tuple[Import, Import | None]] = []
-
-    def splice(self) -> Splice | None:
-        """None if it would lose a comment."""
-        source = self._source
-        start, end = source.tokens[self._start].start, source.tokens[self._end - 1].end
-        text, index = "", 0
-        while index < len(self._parts):
-            length = max(2 * len(dotted(self._parts[index:])) - 1, 1)
-            text += self._gap(index) + self._text(index, length)
-            index += length
-        if not text or self._repeats(text):
-            return removal(source.text, start, end, trailing_commas=source.language.name != "json")
-        lost = any(
-            start <= first < end and source.text[first:last] not in text for first, last in source.comments
-        )
-        return None if lost else Splice(start, end, text)
-
-    def _repeats(self, text: str) -> bool:
-        """Whether the new value is in the same list of settings already."""
-        source, opener = self._source, self._source.parent[self._start]
-        items = range(opener, source.mate.get(opener, opener)) if source.value(opener) == "[" else ()
-        return not source.language.code and any(source.value(at) == text.strip("'\"") for at in items)
-
-    def _text(self, index: int, length: int) -> str:
-        part, source = self._parts[index], self._source
-        if part.kind == "root":
-            return self._name(self._parts[index : index + length])
-        if part.kept is not None:
-            text = source.raw(*self._match[part.kept])
-            return f"({text})" if part.kind == "hole" and self._binds_tighter(index, part.kept) else text
-        return self._requoted(part)
-
-    def _name(self, parts: Pattern) -> str:
-        kept = [part.kept for part in parts if part.kept is not None]
-        if len(kept) == len(parts) and kept == list(range(kept[0], kept[-1] + 1)):
-            return self._source.raw(self._match[kept[0]][0], self._match[kept[-1]][1])
-        path, source = dotted(parts), self._source
-        origins = [
-            source.origin.get(span[0])
-            for p, span in zip(self._rule.pattern, self._match, strict=True)
-            if p.kind == "root"
-        ]
-        origin = next(iter(origins), None)
-        text, through = spell(source, path, self._rule.taught(path), origin, self._moves)
-        self.imports += [(through, origin)] if through else []
-        return text
-
-    def _requoted(self, part: Part) -> str:
-        """A lone value takes the quotes that the target used. Bare, `3.10` would read as 3.1."""
-        old, bare = self._source.raw(self._start, self._end), part.text.strip("'\"")
-        quote = old[0] if old[0] in "'\"" else ""
-        if len(self._rule.template) > 1 or len(self._rule.pattern) > 1 or not bare or set(bare) & set("'\""):
-            return part.text
-        if self._source.language.code:
-            return quote + bare + quote if quote and bare != part.text else part.text
-        return quote + bare + quote if quote or not bare.endswith("0") else part.text
-
-    def _binds_tighter(self, index: int, kept: int) -> bool:
-        """Whether an expression of several terms has a new neighbour that would take one of them."""
-        source, (start, end) = self._source, self._match[kept]
-        if not source.language.code or source.chain_end(start) >= end:
-            return False
-        left = "" if source.starts_line(self._start) else source.value(self._start - 1)
-        right = "" if source.starts_line(self._end) else source.value(self._end)
-        values = [left, *(part.value for part in self._parts), right]
-        before, after = values[index], values[index + 2]
-        calm_before = before in _LOOSE_BEFORE or before == source.value(start - 1)
-        return not (calm_before and (after in _LOOSE_AFTER or after == source.value(end)))
-
-    def _gap(self, index: int) -> str:
-        if not index:
-            return ""
-        part, previous, source = self._parts[index], self._parts[index - 1], self._source
-        if part.kept and (previous.kept == part.kept - 1 or part.value in PAIRS.values()):
-            start, end = self._match[part.kept]
-            return (
-                source.gap(start)
-                if start < end and (previous.kept is not None or "\n" in source.gap(start))
-                else ""
-            )
-        if previous.value == "," and index > 1 and (last := self._own_line(self._parts[index - 2])):
-            return "\n" + source.indent(last[1] - 1)
-        return part.gap.replace("\n", "\n" + source.indent(self._start))
-
-    def _own_line(self, part: Part) -> Span | None:
-        """The span of arguments that stand one to a line."""
-        if part.kept is None or not part.is_hole:
-            return None
-        start, end = self._match[part.kept]
-        trailing = start < end and self._source.gap(end).startswith(",") and self._source.starts_line(end)
-        return (start, end) if trailing else None
-
-
-def _without_idle_commas(template: Pattern, match: Match) -> Pattern:
-    """A hole that took no arguments needs no comma beside it."""
-    parts = list(template)
-    for part in template:
-        if part.kind == "arguments" and part.kept is not None and not range(*match[part.kept]):
-            at = parts.index(part)
-            if parts[at - 1].value == ",":
-                del parts[at - 1 : at + 1]
-            elif parts[at + 1].value == ",":
-                parts[at : at + 3] = [replace(parts[at + 2], gap="")]
-    return tuple(parts)

@@ -16,12 +16,16 @@ class Site:
     lines: range
     """The lines of its statement, any of which a log may name."""
     owner: frozenset[str] = frozenset()
-    """What it belongs to: the receiver of a method, the function of a keyword, the key of a value."""
+    """What it belongs to: the receiver of a method, the function of a keyword, the key of a setting."""
     common: bool = False
-    """Whether the same words could well mean something else here, so that its owner must be known."""
-    foreign: bool = False
-    """Whether it is a member of an imported module, or of the file's own class, that shares the name."""
+    """Whether the same words could mean something else here, so that its owner must be known."""
     shape: frozenset[str] = frozenset()
     """What its call is given: a `<sequence>`, a `<number>`, `<several>` values, or a name."""
+    signature: str = ""
+    """How many values its call is given by position, and which by keyword."""
     imports: tuple[tuple[Import, Import | None], ...] = ()
     """The imports that the new text goes through, each with the one that the old text did."""
+    marked: tuple[Splice, ...] = ()
+    """The same edit, with marks around each expression that may need brackets."""
+    doubt: str = ""
+    """Why the new text would not mean here what it meant to the teacher."""

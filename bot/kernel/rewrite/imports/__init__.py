@@ -1,1 +1,0 @@
-"""What a file imports, and edits to that."""

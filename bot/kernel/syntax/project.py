@@ -1,0 +1,119 @@
+"""Follows names from one file of a repository to another."""
+
+import re
+from functools import cached_property
+from posixpath import basename, dirname, join
+
+from bot.kernel.change import Tree
+from bot.kernel.syntax.imports import STAR, Import, Path
+from bot.kernel.syntax.languages import language_of
+from bot.kernel.syntax.module import Module, parse
+
+MOST_STEPS = 8
+"""How many re-exports in a row are followed."""
+MOST_READERS = 200
+"""If more files than this hold a name, some of them are taken to import it."""
+
+_ALIAS = re.compile(r"[\w$]+\s*=\s*(?=[\w$]+(?:\.[\w$]+)*;?[ \t]*(?:#.*|//.*)?\r?$)", re.MULTILINE)
+
+
+class Project:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self._tree.paths():
+            by_name.setdefault(basename(path), []).append(path)
+        return by_name
+
+    def _has(self, path: str) -> bool:
+        return path in self._by_name.get(basename(path), ())
+
+    def file_of(self, importer: str, imported: Import) -> str | None:
+        """The repository's own file that an import reads, if it is one."""
+        return self.module_file(importer, imported.path) or self.module_file(importer, imported.module)
+
+    def module_file(self, importer: str, module: Path) -> str | None:
+        grammar = language_of(importer).grammar
+        for wanted in grammar.files(importer, module) if grammar and module else ():
+            if not wanted.startswith("/"):
+                if self._has(wanted):
+                    return wanted
+                continue
+            for path in sorted(self._by_name.get(basename(wanted), ()), key=len):
+                # A folder that is itself a package is not where absolute imports start.
+                above = f"/{path}".removesuffix(wanted)
+                if above != f"/{path}" and not (above and self._has(join(above[1:], "__init__.py"))):
+                    return path
+        return None
+
+    def origin(self, importer: str, imported: Import) -> Path:
+        """The full name of what is imported, followed through the repository's re-exports."""
+        return self.followed(importer, imported.path)
+
+    def followed(self, importer: str, name: Path) -> Path:
+        """What a full name comes to outside the repository. One that the repository defines stays."""
+        path, file = name, importer
+        for _ in range(MOST_STEPS):
+            homes = ((depth, self.module_file(file, path[:depth])) for depth in range(len(path), 0, -1))
+            depth, home = next((each for each in homes if each[1]), (0, None))
+            if home is None:
+                return name if path[0].startswith(".") else path
+            module = parse(home, self._tree.read(home) or "")
+            if depth == len(path) or not (meant := meaning(module, path[depth])):
+                return name
+            path, file = meant + path[depth + 1 :], home
+        return name
+
+    def defines(self, name: str) -> bool:
+        """Whether any file may define a function or a method of this name."""
+        word = re.escape(name)
+        definition = re.compile(
+            rf"\b(def|fn|function) +{word}\b|\b{word}\b *(=[^=]|\([^()]*\)[^;(){{}}\n]*\{{)"
+        )
+        holders = self._tree.containing([name])
+        texts = (self._tree.read(path) or "" for path in holders)
+        return len(holders) > MOST_READERS or any(map(definition.search, texts))
+
+    def is_imported(self, path: str, name: str) -> bool:
+        """Whether another file may take `name` from the file at `path`."""
+        language = language_of(path).name
+        readers = [
+            each
+            for each in self._tree.containing([name])
+            if each != path and language_of(each).name == language
+        ]
+        return len(readers) > MOST_READERS or any(self._takes(each, path, name) for each in readers)
+
+    def _takes(self, reader: str, path: str, name: str) -> bool:
+        text = self._tree.read(reader) or ""
+        stem = basename(path).partition(".")[0]
+        package = basename(dirname(path)) if stem in ("__init__", "index", "mod", "lib") else None
+        if (package or stem) not in text and not (package and reader.startswith(dirname(path))):
+            return False
+        for imported in parse(reader, text).imports:
+            if imported.path[-1] in (name, STAR) and self.module_file(reader, imported.module) == path:
+                return True
+            if f"{imported.local}.{name}" in text and self.module_file(reader, imported.path) == path:
+                return True
+        return False
+
+
+def meaning(module: Module, name: str, at: int = 0) -> Path | None:
+    """The full name that `name` was first given: by an import, or by `name = some.imported.thing`."""
+    rest: Path = ()
+    for _ in range(MOST_STEPS):
+        found = module.lookup(name, at)
+        first = min(found, key=lambda each: each.at, default=None)
+        if first is None:
+            exports = (item.imported for each in module.statements if each.exports for item in each.items)
+            return next((each.path + rest for each in exports if each.local == name), None)
+        if first.imported:
+            return first.imported.head_path + rest
+        if not (alias := _ALIAS.match(module.text, first.at)):
+            return None
+        name, *names = module.dotted_at(at := alias.end())
+        rest = (*names, *rest)
+    return None
