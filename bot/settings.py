@@ -135,7 +135,9 @@ class Settings(BaseModel):
         if model and not any(map(os.getenv, MODEL_VARIABLES)):
             found = _read_dotenv(DOTENV, strict=False)
             given |= {name: found.get(name, "") for name in MODEL_VARIABLES}
-        return cls._checked(cls._known(given))
+        known = cls._known(given)
+        token = known.pop("evo_admin_token", "")  # It is only redacted here, so a weak one stops nothing.
+        return cls._checked(known).model_copy(update={"evo_admin_token": token})
 
     @classmethod
     def _checked(cls, given: dict[str, Any]) -> Self:

@@ -7,7 +7,7 @@ from bot import sources
 from bot.drivers.local.checkout import because
 from bot.drivers.local.sandbox import Ran
 from bot.drivers.local.workspace import LocalWorkspace
-from bot.git import ConflictError
+from bot.git import ConflictError, GitError
 from bot.kernel import learning
 from bot.kernel.change import Change
 from bot.kernel.memory.assets import Outcome
@@ -167,7 +167,11 @@ class Repair:
             learning.credit(draft, name, outcome)
 
     def _run(self, step: Run) -> None:
-        change = self.workspace.run_tool(step.tool, self.change, by_model=self.has_model_edits)
+        try:
+            change = self.workspace.run_tool(step.tool, self.change, by_model=self.has_model_edits)
+        except GitError as unusable:
+            self.reasons.append(f"what {step.tool.name} did cannot be used: {unusable}")
+            return
         screened = self.screen(step.tool.mutation(change))
         if isinstance(screened, Try):
             self.check(screened)
@@ -184,7 +188,10 @@ class Repair:
         """Compares with the check's own first run, since a log from elsewhere may cover more tests."""
         if self._first.failures and not lost_tests(self._first.failure.tests_run, ran.output):
             return None
-        return lost_tests(count_tests(self.workspace.baseline.output), ran.output)
+        self.workspace.trial.take_back()
+        before = count_tests(self.workspace.baseline.output)
+        self.workspace.trial.apply(self.last_tried)
+        return lost_tests(before, ran.output)
 
     def _veto(self, mutation: Mutation) -> str | None:
         if self._misses >= MOST_MISSES and mutation.genes and not mutation.tool:

@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter, ValidationError
 from bot.drivers.local import replay
 from bot.drivers.local.checkout import now
 from bot.drivers.local.repair import lost_tests, named
+from bot.drivers.local.sandbox import Ran
 from bot.drivers.local.workspace import LocalWorkspace
 from bot.kernel import learning
 from bot.kernel.change import Change
@@ -49,6 +50,7 @@ class Watch:
     def red(self, log: str, *, fix: bool) -> bool:
         """Note the failure, and name or apply a known fix. Returns whether one was applied."""
         failure = self._local.read(log)
+        self._workspace.baseline = Ran(False, log)
         with self._workspace.lock():
             self._note(failure)
             if not fix:

@@ -9,7 +9,7 @@ from bot.drivers.local.sandbox import Ran
 from bot.drivers.local.workspace import LocalWorkspace
 from bot.features.cycle.choose import Choice, Known, Scene, brief, choose, refusal, replayed
 from bot.features.cycle.observe import observe
-from bot.kernel import cycle
+from bot.kernel import cycle, gate
 from bot.kernel.change import Change
 from bot.kernel.memory.events import Journaled
 from bot.kernel.memory.growth import CycleOutcome, JournalEntry
@@ -79,6 +79,7 @@ class Cycles:
         problem = workspace.local.problem(failure, entry.id, workspace.check)
         repair = Fixing(workspace, problem, entry.id, "cycle", veto)
         repair.usage = choice.usage
+        repair.policy = replace(repair.policy, new_behaviour=bool(self._objective))
         if choice.known:
             self._prove(choice.known, repair)
         elif entry.decision.mode == "implement" and model:
@@ -87,6 +88,8 @@ class Cycles:
             repair.stop = Result(Outcome.BUDGET, "The gene or the model that it chose is no longer there.")
         ended = _ended(entry, repair)
         repair.conclude(Journaled(entry=ended))
+        for changed in gate.changed_expectations(repair.change) if repair.passed else ():
+            workspace.say(f"Review this first: {changed.reason}.")
         return Choice(ended, usage=repair.usage, stopped=repair.stop.outcome if repair.stop else None)
 
     def _prove(self, known: Known, repair: Fixing) -> None:

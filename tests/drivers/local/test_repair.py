@@ -87,9 +87,10 @@ def test_what_a_branch_has_changed_is_not_undone(evo, store, repository, renamed
 
 
 @pytest.mark.parametrize(("passed", "code"), [(2, 1), (3, 0)])
-def test_a_check_that_passes_with_fewer_tests_is_not_green(evo, store, broken, log, passed, code):
+def test_a_check_that_passes_with_fewer_tests_is_not_green(evo, store, broken, log, tmp_path, passed, code):
+    (from_ci := tmp_path / "ci.log").write_text(f"{log.read_text()}1 failed, 90 passed in 9.00s\n")
     red = f"cat {log}; echo '1 failed, 2 passed in 0.10s'; false"
     check = f"if grep -q renamed app.py; then echo '{passed} passed in 0.10s'; else {red}; fi"
-    done = evo(broken, "replay", "--check", check, "--store", store)
+    done = evo(broken, "replay", "--log", from_ci, "--check", check, "--store", store)
     assert (done.code, "only 2 of 3 tests" in done.err) == (code, bool(code))
     assert bool(broken.git("status", "--porcelain")) is not bool(code)

@@ -104,6 +104,11 @@ def test_switched_off_it_says_so_and_changes_nothing(evo, store, broken, log, mo
     assert (done.code, switch in done.err, broken.git("status", "--porcelain")) == (2, True, "")
 
 
+def test_a_token_too_weak_for_the_server_stops_no_local_command(evo, store, broken, log, monkeypatch):
+    monkeypatch.setenv("EVO_ADMIN_TOKEN", "a")
+    assert evo(broken, "replay", "--log", log, "--store", store).code == 0
+
+
 def test_the_version_is_the_package_s(evo, tmp_path):
     project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]
     assert evo(tmp_path, "--version") == (0, f"evo {project['version']}\n", "")
