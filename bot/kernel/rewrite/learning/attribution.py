@@ -191,9 +191,9 @@ def supporting(kept: Collection[Hunk], others: Iterable[Hunk]) -> Iterator[Hunk]
         near = in_file.get(hunk.path, _Names.of(()))
         shared = hunk.provides if hunk.is_shared else frozenset()
         defines = shared & everywhere.come or hunk.provides & near.come_by_extent.get(hunk.extent, set())
-        defines = defines or (not hunk.function and hunk.provides & near.come)
+        defines = defines or hunk.imports & near.words or (not hunk.function and hunk.provides & near.come)
         follows = hunk.gone & everywhere.withdrawn or hunk.gone & near.unimported
-        tidies = not hunk.function and hunk.withdraws & near.gone
+        tidies = (hunk.unimports if hunk.function else hunk.withdraws) & near.gone
         adopts = hunk.gone and hunk.come & near.provided
         if defines or follows or tidies or adopts:
             yield hunk
@@ -204,6 +204,7 @@ class _Names:
     """What some hunks do to names."""
 
     come: set[str] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
     gone: set[str] = field(default_factory=set)
     provided: set[str] = field(default_factory=set)
     withdrawn: set[str] = field(default_factory=set)
@@ -216,6 +217,7 @@ class _Names:
         names = cls()
         for hunk in hunks:
             names.come |= hunk.come
+            names.words |= hunk.words
             names.gone |= hunk.gone
             names.provided |= hunk.provides
             (names.withdrawn if hunk.is_shared else names.unimported).update(hunk.withdraws)

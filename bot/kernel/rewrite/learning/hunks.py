@@ -1,6 +1,7 @@
 """Cuts a change into the smallest parts that can be kept or left out on their own."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -9,8 +10,12 @@ from itertools import pairwise
 from posixpath import basename
 
 from bot.kernel.change import Change, FileChange, lines_of
+from bot.kernel.rewrite.learning.relevance import LARGEST_FILE
 from bot.kernel.rewrite.places import is_ours
 from bot.kernel.rewrite.rules.dependencies import holds_requirements
+from bot.kernel.rewrite.source import Source
+from bot.kernel.syntax.imports import Import
+from bot.kernel.syntax.languages import language_of
 from bot.kernel.syntax.lines import Block, differences, indent_of
 
 _NOT_A_NAME = r"(?!(?:if|elif|else|for|while|switch|catch|try|with|return|new|throw|await|assert|yield)\b)"
@@ -40,6 +45,9 @@ class Hunk:
     extent: range = range(0)
     """That function's lines in the old file, counted from 1."""
     creates: bool = False
+    imports: frozenset[str] = frozenset()
+    """The names that it imports anew."""
+    unimports: frozenset[str] = frozenset()
 
     def __hash__(self) -> int:
         return hash((self.path, self.block))
@@ -60,12 +68,12 @@ class Hunk:
     def provides(self) -> frozenset[str]:
         """The names that it defines or imports, and that were not defined there before."""
         module = {basename(self.path).partition(".")[0]} if self.creates else set()
-        return _bound(self.new) - _bound(self.old) | module
+        return _bound(self.new) - _bound(self.old) | module | self.imports
 
     @cached_property
     def withdraws(self) -> frozenset[str]:
         """The names that it no longer defines or imports."""
-        return _bound(self.old) - _bound(self.new)
+        return _bound(self.old) - _bound(self.new) | self.unimports
 
     @cached_property
     def is_shared(self) -> bool:
@@ -73,7 +81,9 @@ class Hunk:
         lines = [line.lstrip() for line in (*self.old, *self.new) if line.strip()]
         is_header = self.block.start + 1 == self.extent.start
         is_local = self.function and not is_header and not any(map(_ATTRIBUTE.match, lines))
-        return self.creates or not (is_local or all(map(_IMPORT.match, lines)))
+        return self.creates or not (
+            is_local or self.imports or self.unimports or all(map(_IMPORT.match, lines))
+        )
 
     def touches(self, line: int) -> bool:
         """Whether it changes this old line, or adds lines just above or below it."""
@@ -114,13 +124,33 @@ def _hunks(file: FileChange) -> Iterator[Hunk]:
         return
     old, new = lines_of(file.before), lines_of(file.after)
     functions = _functions(old)
+    had, has = (_imports(file.path, text or "") for text in (file.before, file.after))
     for block in differences(old, new):
         for part in _split(block, old, new, holds_requirements(file.path)):
             texts = tuple(old[part.start : part.end]), tuple(new[part.new_start : part.new_end])
             name, extent = functions.get(part.start - (not texts[0]), ("", range(0)))
             if name and not texts[0] and _depth(texts[1]) <= _depth(old[extent.start - 1 : extent.start]):
                 name, extent = "", range(0)
-            yield Hunk(file.path, part, *texts, name, extent)
+            before = {each for at in range(part.start, part.end) for each in had.get(at, ())}
+            after = {each for at in range(part.new_start, part.new_end) for each in has.get(at, ())}
+            yield Hunk(
+                file.path, part, *texts, name, extent, False, _locals(after - before), _locals(before - after)
+            )
+
+
+def _imports(path: str, text: str) -> dict[int, list[Import]]:
+    """What each line imports, by the line's index."""
+    if not (language := language_of(path)).code or len(text) > LARGEST_FILE:
+        return {}
+    breaks = [match.end() for match in re.finditer("\n", text)]
+    found: dict[int, list[Import]] = {}
+    for item in (item for statement in Source(text, language).statements for item in statement.items):
+        found.setdefault(bisect(breaks, item.start), []).append(item.imported)
+    return found
+
+
+def _locals(imports: Collection[Import]) -> frozenset[str]:
+    return _words([f"{each.local} " for each in imports])
 
 
 def _only(file: FileChange, blocks: list[Block]) -> FileChange:

@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from bot.kernel.change import Change
-from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version
+from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version, words_of
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.pattern import dotted, show
 from bot.kernel.rewrite.places import PROSE, is_ours
@@ -70,11 +70,14 @@ def read(change: Change, failure: Failure) -> Reading:
     findings = [each for study in studies.values() for each in study.findings if not _is_release(each, study)]
     each_clues = {signal: Clues.of([signal], change.paths, failure.evidence) for signal in failure.signals}
     telling = {signal: own for signal, own in each_clues.items() if not is_generic(signal)}
-    tied = {signal: _answering(findings, own) for signal, own in telling.items()}
+    tied = {signal: _answering(findings, own, _core(signal)) for signal, own in telling.items()}
     signals = [signal for signal in tied if _is_meant(signal, tied, each_clues)]
     ties = {finding: tie for signal in signals for finding, tie in tied[signal].items()}
     ties |= {each: Relevance.SYMBOL for each in findings if each not in ties and _goes_with(each, ties)}
-    ties = ties or _whole(findings if telling else [])
+    # If the log points at a line of the project's own, an edit that has nothing to do with it is a guess.
+    is_placed = any(signal.line and not signal.in_dependency for signal in telling)
+    if telling and not ties and (not is_placed or all(isinstance(each.rule, Pin | Add) for each in findings)):
+        ties = _whole(findings)
     return Reading(clues, studies, ties, {signal: tied[signal] for signal in signals}, each_clues)
 
 
@@ -87,7 +90,7 @@ def _is_release(finding: Finding, study: Study) -> bool:
     return not isinstance(finding.rule, Pin) and bool(lines) and all(map(OWN_VERSION.match, lines))
 
 
-def _tie(finding: Finding, clues: Clues) -> Relevance:
+def _tie(finding: Finding, clues: Clues, core: frozenset[str]) -> Relevance:
     if isinstance(rule := finding.rule, Pin):
         name = re.escape(rule.name.rpartition("/")[2]).replace(r"\-", "[-_.]")
         mention = re.compile(rf"(?i)(?<![\w-]){name}(?![\w-])")
@@ -102,27 +105,33 @@ def _tie(finding: Finding, clues: Clues) -> Relevance:
         )
     on_line = not clues.lines.get(finding.path, set()).isdisjoint(finding.old_lines)
     elsewhere = clues.in_dependency and not on_line and language_of(finding.path).code
-    # Punctuation is everywhere, so it counts only where the log points.
-    if not on_line and not any(
-        re.search(r"\w", word) for word in clues.anchors & (finding.about | finding.brings)
-    ):
+    words = finding.about | finding.brings
+    if not on_line and words.isdisjoint(core):
         clues = replace(clues, symbols=frozenset())
     if finding.about & clues.symbols:
         return Relevance.WORDING if elsewhere else Relevance.SYMBOL
-    if (finding.brings | finding.about) & clues.anchors:
+    if words & clues.anchors:
         return Relevance.ADVICE
     if on_line:
         return Relevance.LINE
+    # Code is full of the plain words that messages are written in.
+    telling = r"\w[A-Z_]" if language_of(finding.path).code else r".{5}"
     return (
-        Relevance.WORDING
-        if any(len(word) > 4 for word in (finding.about | finding.brings) & clues.said)
-        else Relevance.NONE
+        Relevance.WORDING if any(re.search(telling, word) for word in words & clues.said) else Relevance.NONE
     )
 
 
-def _answering(findings: list[Finding], clues: Clues) -> dict[Finding, Relevance]:
+def _core(signal: Signal) -> frozenset[str]:
+    """The symbols that tie an edit wherever it is: not punctuation, nor the `org` of `org.shop.Cart`."""
+    words = words_of(signal.symbols)
+    leading = {part for word in words for part in word.split(".")[:-1] if not is_version(word)}
+    last = {word.rpartition(".")[2] for word in words if "." in word}
+    return frozenset(word for word in words - (leading - last - {*signal.symbols}) if re.search(r"\w", word))
+
+
+def _answering(findings: list[Finding], clues: Clues, core: frozenset[str]) -> dict[Finding, Relevance]:
     """Of two edits to one library, the one that has more of the symbols is the fix."""
-    ties = {finding: _tie(finding, clues) for finding in findings}
+    ties = {finding: _tie(finding, clues, core) for finding in findings}
     best = max(ties.values(), default=Relevance.NONE)
     found = [finding for finding, tie in ties.items() if best and tie == best]
     if any(isinstance(each.rule, Pin) and each.rule.blamed for each in found):

@@ -60,7 +60,7 @@ def _belongs(hunk: Hunk, kept: list[Hunk]) -> bool:
         or (
             hunk.path == other.path
             and not hunk.is_shared
-            and (hunk.withdraws & other.gone or hunk.provides & other.come)
+            and (hunk.withdraws & other.gone or hunk.provides & other.words)
         )
         for other in kept
     )

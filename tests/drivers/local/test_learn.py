@@ -1,0 +1,52 @@
+"""What `evo learn` keeps of a commit."""
+
+import json
+
+import pytest
+
+from bot.kernel.learning import LONGEST_LOCK_DIFF
+
+RED = {"limits.py": "SIZE = 0\n", "users.py": "ADMINS = ['root']\n"}
+GREEN = {"limits.py": "SIZE = 5\n", "users.py": "ADMINS = ['root', 'guest']\n", "feature.py": "X = 1\n"}
+
+
+@pytest.fixture
+def teach(evo, repository, tmp_path):
+    """Learns a commit, and replays it on its parent."""
+
+    def run(red, green, log, *options):
+        (tmp_path / "red.log").write_text(log)
+        project, common = (
+            repository("shop", red),
+            ("--log", tmp_path / "red.log", "--store", tmp_path / "kept"),
+        )
+        project.commit(green)
+        gene = json.loads(evo(project, "learn", "HEAD", "--json", *common, *options).out)
+        project.git("checkout", "-q", "HEAD~")
+        return gene, evo(project, "replay", *common), project.git("status", "--porcelain").split()
+
+    return run
+
+
+def test_a_commit_whose_fix_the_log_does_not_show_is_advice(teach):
+    gene, replayed, status = teach(RED, GREEN, "test_it.py:3: in test_it\nE   assert 0 == 5\n")
+    assert (gene["advice"], replayed.code, status) == (True, 1, [])
+    assert "only advice" in replayed.err
+
+
+def test_the_check_finds_the_fix_and_the_rest_is_not_stored(teach, tmp_path):
+    log = "test_it.py:3: in test_it\nE   assert 0 == 5\n"
+    gene, _, status = teach(RED, GREEN, log, "--check", "grep -q 5 limits.py")
+    assert (gene["advice"], status) == (False, ["M", "limits.py"])
+    assert not any(b"guest" in path.read_bytes() for path in (tmp_path / "kept").rglob("*") if path.is_file())
+
+
+def test_a_bump_is_learned_without_its_long_lock_file(teach):
+    red, green = (
+        {
+            "package.json": f'{{"dependencies": {{"pad": "^{major}.0.0"}}}}\n',
+            "yarn.lock": "".join(f"p{n}@{major}\n" for n in range(LONGEST_LOCK_DIFF)),
+        }
+        for major in (1, 2)
+    )
+    assert teach(red, green, "Error: Cannot find module 'pad'\n")[2] == ["M", "package.json"]
