@@ -84,7 +84,7 @@ TOTAL = "def total(xs):\n-|    return sum(xs) + 1\n+|    return sum(xs)\n"
         (
             raised("NameError: name 'os' is not defined", line=3),
             "app.py",
-            "+|import os\n!|import ftplib\nimport sys\n\nprint(os.sep)\n!|def wipe():\n!|    os.remove('db')\n",
+            "+|import os\n!|import ftplib\nimport sys\n\nprint(os.sep)\n!|def wipe():\n!|    os.rmdir(d)\n",
         ),
         (
             "[ERROR] Cart.java:[3,16] ';' expected\n",

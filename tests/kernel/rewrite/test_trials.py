@@ -45,4 +45,5 @@ def test_the_runs_are_limited_and_what_is_left_still_passes():
 
 def test_the_same_edit_where_the_check_does_not_look_stays_in_the_fix():
     files = {"app.py": "-|a.old(1)\n+|a.new(1)\n\n-|b.old(2)\n+|b.new(2)\n\n-|TRIES = 1\n+|TRIES = 2\n"}
-    assert shrunk(WRONG, files, "a.new(1)")[0] == ["a.new(1)", "b.new(2)"]
+    log = raised("AttributeError: 'Cart' object has no attribute 'old'")
+    assert shrunk(log, files, "a.new(1)")[0] == ["a.new(1)", "b.new(2)"]

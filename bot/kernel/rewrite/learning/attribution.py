@@ -13,7 +13,7 @@ from bot.kernel.rewrite.clues import Clues
 from bot.kernel.rewrite.learning.findings import Finding
 from bot.kernel.rewrite.learning.hunks import Hunk, assemble, cut, in_one_place
 from bot.kernel.rewrite.learning.relevance import OWN_VERSION, Relevance, is_generic, read
-from bot.kernel.rewrite.places import PROSE
+from bot.kernel.rewrite.places import PROSE, named_lines
 from bot.kernel.rewrite.rules import Pin
 from bot.kernel.signals.failure import Failure, Signal
 
@@ -44,7 +44,7 @@ def attribute(change: Change, failure: Failure) -> Change:
 @lru_cache(maxsize=32)
 def isolate(change: Change, failure: Failure) -> Isolated:
     """Keep the hunks with the strongest kind of tie to a signal, and the hunks that those need."""
-    ties = _Ties(change, failure, _work(change, failure))
+    ties = _Ties(change, failure)
     for kind in (ties.direct, ties.by_function, ties.by_wording, ties.by_file):
         if tied := {signal: found for signal in failure.signals if (found := kind(signal))}:
             kept = ties.with_support(ties.companions(tied).union(*tied.values()))
@@ -56,7 +56,7 @@ def isolate(change: Change, failure: Failure) -> Isolated:
 
 def _work(change: Change, failure: Failure) -> list[Hunk]:
     """The hunks but for prose and the project's own version, unless the failure is in that file."""
-    named = read(change, failure).clues.lines
+    named = named_lines(failure.signals, change.paths)
     hunks = cut(change)
     real = [
         hunk
@@ -70,9 +70,9 @@ def _work(change: Change, failure: Failure) -> list[Hunk]:
 class _Ties:
     """The ways in which hunks are tied to a signal, strongest first."""
 
-    def __init__(self, change: Change, failure: Failure, hunks: list[Hunk]) -> None:
+    def __init__(self, change: Change, failure: Failure) -> None:
         self._files = {file.path: file for file in change}
-        self._failure, self._reading = failure, read(change, failure)
+        self._reading, hunks = read(change, failure), _work(change, failure)
         self._hunks = [hunk for hunk in hunks if not is_lock_file(hunk.path)] or hunks
         self._locks = {hunk for hunk in hunks if is_lock_file(hunk.path)}
         self._in_file: dict[str, list[Hunk]] = {}
@@ -144,7 +144,7 @@ class _Ties:
     def _at(self, path: str, lines: Collection[int]) -> Iterator[Hunk]:
         """The hunks that change these lines. For a line that stays, what is added beside it."""
         for line in lines:
-            near = [hunk for hunk in self._in_file.get(path, ()) if hunk.touches(line)]
+            near = [h for h in self._in_file.get(path, ()) if h.touches(line) and not h.only_defines]
             yield from [hunk for hunk in near if hunk.old] or near
 
     def _of_findings(self, signal: Signal, least: Relevance) -> set[Hunk]:
@@ -161,6 +161,8 @@ class _Ties:
             hunk
             for path in old
             for hunk in self._in_file.get(path, ())
+            # A new function is not the fix for mentioning a name. It must be what is missing, or be called.
+            if not hunk.only_defines
             if not old[path].isdisjoint(range(hunk.block.start + 1, hunk.block.end + 1))
             or not new[path].isdisjoint(range(hunk.block.new_start + 1, hunk.block.new_end + 1))
         }
@@ -189,9 +191,10 @@ def supporting(kept: Collection[Hunk], others: Iterable[Hunk]) -> Iterator[Hunk]
     everywhere, in_file = _Names.of(kept), {path: _Names.of(hunks) for path, hunks in files.items()}
     for hunk in others:
         near = in_file.get(hunk.path, _Names.of(()))
-        shared = hunk.provides if hunk.is_shared else frozenset()
-        defines = shared & everywhere.come or hunk.provides & near.come_by_extent.get(hunk.extent, set())
-        defines = defines or hunk.imports & near.words or (not hunk.function and hunk.provides & near.come)
+        in_scope = near.come_by_extent.get(hunk.extent, set()) if hunk.function else near.come
+        defines = (
+            hunk.provides & (everywhere.come if hunk.is_shared else in_scope) or hunk.imports & near.words
+        )
         follows = hunk.gone & everywhere.withdrawn or hunk.gone & near.unimported
         tidies = (hunk.unimports if hunk.function else hunk.withdraws) & near.gone
         adopts = hunk.gone and hunk.come & near.provided

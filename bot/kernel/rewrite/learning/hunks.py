@@ -85,6 +85,12 @@ class Hunk:
             is_local or self.imports or self.unimports or all(map(_IMPORT.match, lines))
         )
 
+    @cached_property
+    def only_defines(self) -> bool:
+        """Whether it does nothing but add a function or a class."""
+        head = next((line[:_LONGEST_HEADER] for line in self.new if not _is_preamble(line)), "")
+        return not self.old and not self.creates and bool(_FUNCTION.match(head) or _TYPE.match(head))
+
     def touches(self, line: int) -> bool:
         """Whether it changes this old line, or adds lines just above or below it."""
         start, end, _, _ = self.block
@@ -125,7 +131,7 @@ def _hunks(file: FileChange) -> Iterator[Hunk]:
     old, new = lines_of(file.before), lines_of(file.after)
     functions = _functions(old)
     had, has = (_imports(file.path, text or "") for text in (file.before, file.after))
-    for block in differences(old, new):
+    for block in (each for found in differences(old, new) for each in _realigned(found, old, new)):
         for part in _split(block, old, new, holds_requirements(file.path)):
             texts = tuple(old[part.start : part.end]), tuple(new[part.new_start : part.new_end])
             name, extent = functions.get(part.start - (not texts[0]), ("", range(0)))
@@ -162,6 +168,17 @@ def _only(file: FileChange, blocks: list[Block]) -> FileChange:
         lines += old[reached:start] + new[new_start:new_end]
         reached = end
     return replace(file, after="".join(lines + old[reached:]))
+
+
+def _realigned(block: Block, old: list[str], new: list[str]) -> list[Block]:
+    """A diff may take a function's closing brace for that of a new function below it. Give it back."""
+    start, end, new_start, new_end = block
+    if end < len(old) and old[end].strip() in ("}", "};", "});", "end"):
+        for at in range(new_start, new_end):
+            if new[at] == old[end] and _depth(new[at + 1 : new_end]) >= _depth([old[end]]):
+                own = [Block(start, end, new_start, at)] if start < end or new_start < at else []
+                return [*own, Block(end + 1, end + 1, at + 1, new_end + 1)]
+    return [block]
 
 
 def _split(block: Block, old: list[str], new: list[str], is_list: bool) -> Iterator[Block]:

@@ -9,7 +9,7 @@ from typing import get_args
 from bot.kernel.change import Files
 from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version, words_of
 from bot.kernel.rewrite.identity import LOCAL
-from bot.kernel.rewrite.learning.attribution import attribute
+from bot.kernel.rewrite.learning.attribution import attribute, isolate
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.learning.relevance import Reading, Relevance, read
 from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson, Reach
@@ -68,7 +68,7 @@ def _reproduces(rules: list[LearnedRule], example: Example) -> bool:
 
 
 def _shown(example: Example, teacher: int) -> Iterator[LearnedRule]:
-    reading = read(example.change, example.failure)
+    reading = read(isolate(example.change, example.failure).change, example.failure)
     by_rule: dict[Rule, list[Finding]] = {}
     for finding in reading.ties:
         if finding.rule:

@@ -10,7 +10,7 @@ from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version, words_of
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.pattern import dotted, show
 from bot.kernel.rewrite.places import PROSE, is_ours
-from bot.kernel.rewrite.rules import Add, Pin, Rewrite
+from bot.kernel.rewrite.rules import Add, Pin, Provide, Rewrite
 from bot.kernel.signals.failure import Failure, Signal
 from bot.kernel.signals.fingerprint import is_stock
 from bot.kernel.syntax.languages import language_of
@@ -20,6 +20,11 @@ LARGEST_FILE = 500_000
 FEW = 3
 """A patch with no tie teaches rules only if it shows no more than this many."""
 
+ABSENT = re.compile(
+    r"(?i)undefined|undeclared|unresolved|not (?:defined|declared|found|exist)|cannot (?:find|resolve|import)"
+    r"|\bno (?:\w+ )?(?:attribute|member|module|method|such)"
+)
+"""A message that says that a name does not exist."""
 OWN_VERSION = re.compile(
     r"""(?i)^\W*(?:__|current_)?version(?:__)?["']? *[:=] *["']?v?\d[\w.+-]*["']?,?\s*$"""
 )
@@ -136,6 +141,8 @@ def _answering(findings: list[Finding], clues: Clues, core: frozenset[str]) -> d
     found = [finding for finding, tie in ties.items() if best and tie == best]
     if any(isinstance(each.rule, Pin) and each.rule.blamed for each in found):
         found = [each for each in found if isinstance(each.rule, Pin)]
+    if ABSENT.search(clues.message) and any(isinstance(each.rule, Provide) for each in found):
+        found = [each for each in found if isinstance(each.rule, Provide)]
     shared = {each.about & clues.symbols for each in found}
     return {
         each: best

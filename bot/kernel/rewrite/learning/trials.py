@@ -6,6 +6,7 @@ from posixpath import basename
 
 from bot.kernel.change import Change
 from bot.kernel.lockfiles import is_lock_file
+from bot.kernel.rewrite.clues import words_of
 from bot.kernel.rewrite.learning.attribution import isolate
 from bot.kernel.rewrite.learning.hunks import Hunk, assemble, cut
 from bot.kernel.rewrite.places import MANIFESTS
@@ -43,20 +44,21 @@ def needed(change: Change, failure: Failure, passes: Callable[[Change], bool]) -
                 return Needed(assemble(change, kept), minimal=False)
             if suffices(assemble(change, rest := [hunk for hunk in kept if hunk not in group])):
                 kept = rest
-    whole = assemble(change, [hunk for hunk in hunks if hunk in kept or _belongs(hunk, kept)])
+    named = words_of(symbol for signal in failure.signals for symbol in signal.symbols)
+    whole = assemble(change, [hunk for hunk in hunks if hunk in kept or _belongs(hunk, kept, named)])
     return Needed(whole if suffices(whole) else assemble(change, kept), minimal=True)
 
 
-def _belongs(hunk: Hunk, kept: list[Hunk]) -> bool:
+def _belongs(hunk: Hunk, kept: list[Hunk], named: frozenset[str]) -> bool:
     """Whether a hunk that the check can do without is still part of the fix.
 
-    It repeats a needed edit where the check does not look, imports what that edit uses, removes an import
+    It repeats a needed edit to a name that the failure gives, imports what an edit uses, removes an import
     that the edit leaves unused, or is the lock file of an edited manifest.
     """
     if is_lock_file(hunk.path):
         return any(basename(other.path) in MANIFESTS for other in kept)
     return any(
-        (hunk.gone and (hunk.gone, hunk.come) == (other.gone, other.come))
+        (hunk.gone & named and (hunk.gone, hunk.come) == (other.gone, other.come))
         or (
             hunk.path == other.path
             and not hunk.is_shared
