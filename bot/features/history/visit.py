@@ -12,7 +12,7 @@ from bot.features.history.sources import Sources
 from bot.features.history.timeline import rest_needed
 from bot.git import Clone
 from bot.github import NotFound, Person, Repo
-from bot.kernel.config import PATH, load_config
+from bot.kernel.config import find, load_config
 
 Tell = Callable[[str], None]
 
@@ -27,8 +27,8 @@ def visit(person: Person, name: str) -> Iterator[Sources]:
     ):
         tip, shared = clone.sync().get(repo.info.default_branch), None
         with suppress(NotFound):
-            shared = person.repo(f"{repo.info.owner}/.github").file(PATH)
-        config = load_config(clone.read(tip, PATH) if tip else None, shared)
+            shared = find(person.repo(f"{repo.info.owner}/.github").file)
+        config = load_config(find(partial(clone.read, tip)) if tip else None, shared)
         yield Sources(repo, clone, config, partial(read_failure, repo, secrets=(), matchers=config.matchers))
 
 

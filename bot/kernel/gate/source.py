@@ -1,4 +1,4 @@
-"""Just enough syntax to tell code from comments and strings, in files that may not parse."""
+"""Views of a file without its comments or strings, and its blocks and brackets. It need not parse."""
 
 import re
 from collections import Counter
@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
+
+from bot.kernel.syntax import literals
 
 SUFFIXES = {
     "python": ".py .pyi",
@@ -20,26 +22,7 @@ SUFFIXES = {
 }
 LANGUAGES = {suffix: language for language, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
 
-DOUBLE, SINGLE = r'(?<!\\)"(?:\\.|[^"\\\n])*+"', r"(?<!\\)'(?:\\.|[^'\\\n])*+'"
-TRIPLE = r'""".*?(?:"""|\Z)' + r"|'''.*?(?:'''|\Z)"
-SLASHES = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
-REGEX = r"(?<=[(,=])[ ]?/(?![/*])(?:\\.|[^/\\\n]){1,200}+/"
-HASH = r"(?<!\S)#[^\n]*"
-SYNTAX = {
-    "python": (r"#[^\n]*", rf"{TRIPLE}|{DOUBLE}|{SINGLE}"),
-    "script": (SLASHES, rf"`(?:\\.|[^`\\])*+`|{DOUBLE}|{SINGLE}|{REGEX}"),
-    "go": (SLASHES, rf"`[^`]*+`|{DOUBLE}|{SINGLE}"),
-    "rust": (SLASHES, r'r#+".*?(?:"#+|\Z)|"(?:\\.|[^"\\])*+"' + r"|'(?:\\.|[^'\\\n])'"),
-    "java": (SLASHES, rf"{TRIPLE}|{DOUBLE}|{SINGLE}"),
-    "ruby": (r"#[^\n]*|(?m:^=begin.*?(?:^=end|\Z)|^__END__$.*)", rf"{DOUBLE}|{SINGLE}"),
-    "json": (SLASHES, DOUBLE),
-    "xml": (r"<!--.*?(?:-->|\Z)", DOUBLE),
-    "shell": (HASH, rf"{DOUBLE}|{SINGLE}"),
-    "text": (rf"{HASH}|(?m:^[ \t]*+(?:;|//)[^\n]*)", rf"{DOUBLE}|{SINGLE}"),
-}
-LEXERS = {name: re.compile(f"({comment})|{string}", re.DOTALL) for name, (comment, string) in SYNTAX.items()}
-
-DELIMITED = re.compile(r"""(?s)^("{3}|'{3}|["'`])(.*)\1$""")
+DELIMITED = re.compile(r"""(?s)^[a-zA-Z]{0,2}("{3}|'{3}|["'`])(.*)\1$""")
 INSIDE_A_STRING = str.maketrans('"', "\u201d", "\\")
 """Escapes depend on the quotes around them, which formatters change."""
 BRACKET = re.compile(r"[()\[\]{}]")
@@ -75,12 +58,12 @@ class Source:
     @cached_property
     def bare(self) -> str:
         """Comments are blanked."""
-        return LEXERS[self.language].sub(lambda token: _blank(token[1] or "") or token[0], self.text)
+        return self._with_strings(str)
 
     @cached_property
     def code(self) -> str:
         """Comments are blanked, and each string is one unbroken run of quotes."""
-        return LEXERS[self.language].sub(lambda t: _blank(t[1] or "") or '"' * len(t[0]), self.text)
+        return self._with_strings(lambda string: '"' * len(string))
 
     def plain(self, start: int = 0, end: int | None = None) -> str:
         """Some of the file without comments, with each string in plain double quotes and none inside it."""
@@ -93,7 +76,18 @@ class Source:
         return re.sub(r'"+', string, self.code[start:end]).replace("\\\n", " ")
 
     def comments(self) -> list[str]:
-        return [token[1] for token in LEXERS[self.language].finditer(self.text) if token[1]]
+        return [self.text[start:end] for kind, start, end in self._literals if kind == "comment"]
+
+    @cached_property
+    def _literals(self) -> Sequence[tuple[str, int, int]]:
+        return literals(self.path, self.text)
+
+    def _with_strings(self, shown: Callable[[str], str]) -> str:
+        pieces, done = [], 0
+        for kind, start, end in self._literals:
+            pieces += [self.text[done:start], (_blank if kind == "comment" else shown)(self.text[start:end])]
+            done = end
+        return "".join(pieces) + self.text[done:]
 
 
 Versions = Sequence[tuple[Source, Source]]

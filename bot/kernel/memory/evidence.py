@@ -1,5 +1,6 @@
 """What a capsule rests on: a patch, the files that it touched, and the log lines of its failure."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,10 +17,15 @@ from bot.kernel.redact import redact
 from bot.kernel.signals import read_log
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.matcher import Matcher
+from bot.kernel.syntax import parse
 
 WHOLE_FILE = 200_000
 """Of a longer file, only the lines around each edit are kept."""
+NEAR, SHORT_STRING = 10, 16
+"""Further than this many lines from an edit or an error, code keeps no comments and only short strings."""
 MAX_FILES, MAX_SIZE = 100, 2_000_000
+
+DELIMITED = re.compile(r"""(?s)(\w{0,2}(?:"{3}|'{3}|["'`])|#|//|/\*)(.*?)("{3}|'{3}|["'`]|\*/|)""")
 
 Blobs = Callable[[str], bytes]
 
@@ -68,7 +74,7 @@ class Evidence:
         cls, change: Change, failure: Failure, matchers: Iterable[Matcher] = (), secrets: Sequence[str] = ()
     ) -> "Evidence":
         tools = {signal.tool for signal in failure.signals}
-        files = tuple(redacted(_shortened(file), secrets) for file in change)
+        files = tuple(_kept(file, failure, secrets) for file in change)
         return cls(Change(files), failure.evidence, tuple(m for m in matchers if m.name in tools))
 
     @classmethod
@@ -115,6 +121,43 @@ class Evidence:
             log=log, matchers=self.matchers, patch=keep(encode(self.change.diff)), files=files
         )
         return keep(rfc8785.dumps(manifest.model_dump(mode="json"))), blobs
+
+
+def _kept(file: FileChange, failure: Failure, secrets: Sequence[str]) -> FileChange:
+    """Redaction goes first, as it needs the names that strings may hold."""
+    if max(len(file.before or ""), len(file.after or "")) > WHOLE_FILE:
+        return redacted(_shortened(file), secrets)
+    sites = (site for signal in failure.signals for site in signal.sites)
+    named = [line for path, line in sites if line and f"/{file.path}".endswith(f"/{path}")]
+    return _without_far_text(redacted(file, secrets), named)
+
+
+def _without_far_text(file: FileChange, named: Iterable[int]) -> FileChange:
+    """Learning needs a file's names, imports and line numbers, but its text only where the fix is."""
+    if not file.before or not file.after or not (module := parse(file.path, file.before)).language.code:
+        return file
+    old, new = lines_of(file.before), lines_of(file.after)
+    blocks = LinearMatcher(old, new).get_opcodes()
+    spans = [(a, b) for tag, a, b, _, _ in blocks if tag != "equal"] + [(line - 1, line) for line in named]
+    near = {row for first, last in spans for row in range(first - NEAR, last + NEAR)}
+    pieces, done = [], 0
+    for kind, start, end in module.literals:
+        rows = range(module.line_of(start) - 1, module.line_of(end - 1))
+        if near.isdisjoint(rows) and not any(each.start <= start < each.end for each in module.statements):
+            pieces += [file.before[done:start], _emptied(kind, file.before[start:end])]
+            done = end
+    old = lines_of("".join(pieces) + file.before[done:])
+    after = (old[a:b] if tag == "equal" else new[c:d] for tag, a, b, c, d in blocks)
+    return replace(file, before="".join(old), after="".join(line for lines in after for line in lines))
+
+
+def _emptied(kind: str, text: str) -> str:
+    """A comment or a string with only its delimiters and its line ends."""
+    parts = DELIMITED.fullmatch(text)
+    if parts is None or (kind == "string" and len(parts[2]) <= SHORT_STRING):
+        return text
+    closer = "" if parts[1] in ("#", "//") else parts[3]
+    return parts[1] + "".join(re.findall(r"\\?\r?\n", parts[2])) + closer
 
 
 def _shortened(file: FileChange) -> FileChange:
