@@ -44,8 +44,9 @@ def learn(
     if json:
         say_json(gene_json(gene))
     else:
-        say(f"Gene {gene.id} ({gene.state}) answers {gene.summary}")
-        if check and all(capsule.proof == "vouched" for capsule in gene.capsules):
+        what = f"answers {gene.summary}" if gene.learned else "gives this fix, so no patch is kept"
+        say(f"Gene {gene.id} ({gene.state}) {what}")
+        if check and gene.learned and all(capsule.proof == "vouched" for capsule in gene.capsules):
             say("The check passes without the fix too, so the fix rests on your word.")
         if gene.advice:
             say("The log does not show which of the commit's edits is the fix, so the gene is only advice")

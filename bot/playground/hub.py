@@ -46,7 +46,9 @@ class Hub:
         self.requests: list[Request] = []
         self.webhooks = Webhooks(self.installations, self.clock)
         self.reports = Reports(self.webhooks, self.clock)
-        self.actions = Actions(self.ci_app("github-actions"), home / "tools", self.webhooks, self.clock)
+        self.actions = Actions(
+            self.ci_app("github-actions"), home / "tools", self.webhooks, self.clock, self._run_access
+        )
 
     @property
     def faults(self) -> Faults:
@@ -73,6 +75,11 @@ class Hub:
         token = f"ghp_{secrets.token_hex(18)}"
         self.tokens[token] = Token(self.account(login))
         return token
+
+    def _run_access(self, repo: Repo) -> dict[str, str]:
+        token = f"ghs_{secrets.token_hex(18)}"
+        self.tokens[token] = Token(self.account("github-actions[bot]"), runs_in=repo)
+        return {"api_url": self.api_url, "token": token}
 
     def ci_app(self, slug: str) -> App:
         """An App that only reports checks."""

@@ -107,8 +107,12 @@ class Token:
     permissions: dict[str, str] = field(default_factory=dict)
     repository_ids: set[int] | None = None
     expires: float = float("inf")
+    runs_in: "Repo | None" = None
+    """A workflow run's token reads this one repository."""
 
     def covers(self, repo: "Repo") -> bool:
+        if self.runs_in:
+            return repo is self.runs_in
         installed = self.installation is not None and repo in self.installation.repositories
         return installed and (self.repository_ids is None or repo.id in self.repository_ids)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.kernel.repair import Offer, Problem, RunTool
+from bot.kernel.tools import TOOLS, jobs
 
 NAME = "fixer"
 LAUNCHER = re.compile(r"(python[\d.]*( -m)?|node|npx|uvx|(npm|pnpm|yarn|uv|pipx|poetry) (run|exec)) ")
@@ -13,7 +14,10 @@ LAUNCHER = re.compile(r"(python[\d.]*( -m)?|node|npx|uvx|(npm|pnpm|yarn|uv|pipx|
 def offers(problem: Problem) -> Iterator[Offer]:
     """Offer the fixers that a matching gene names, then those that run a tool which failed."""
     declared = {} if problem.only else problem.config.fixers
+    if not declared:
+        return
     tools = {signal.tool.lower() for signal in problem.failure.signals}
+    tools |= {name for tool in TOOLS.values() if jobs(tool, problem) for name in (tool.name, tool.program)}
     genes = problem.memory.answering(problem.causes)
     named = [gene.fixer for gene in genes if gene.fixer and gene.state in ("candidate", "promoted")]
     alike = [name for name, command in declared.items() if tools & {name.lower(), *_programs(command)}]

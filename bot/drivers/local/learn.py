@@ -1,14 +1,18 @@
 """`evo learn`: a user names a commit as the fix of a failure."""
 
 from dataclasses import replace
+from functools import partial
 
-from bot.drivers.local import sandbox
+from bot.drivers import tool_fixes
+from bot.drivers.local import sandbox, tools
 from bot.drivers.local.checkout import Checkout, because, require_command
+from bot.git.scratch import scratch
 from bot.git.worktree import WorkTree
 from bot.kernel import learning
 from bot.kernel.change import Change
 from bot.kernel.learning import Fix, NotLearned
 from bot.kernel.memory.assets import Gene, Origin
+from bot.kernel.repair import RunTool
 from bot.kernel.rewrite import needed
 from bot.kernel.signals.failure import Failure
 
@@ -28,15 +32,30 @@ def vouch(local: Checkout, revision: str, failure: Failure, check: str | None) -
         strategy=repository.show(new).subject,
     )
     learning.require_cause(fix)
+    problem = replace(
+        local.problem(failure, fix.case, check), tree=repository.tree(old), under_review=Change()
+    )
+    run = partial(_run_tool, local, old, problem.check) if check else None
+    tool = tool_fixes.maker(problem, fix.change, run)
     if check:
         if not (fixed := _run(local, check, new)).passed:
             raise NotLearned(f"the check fails with the fix{because(local.read(fixed.output))}")
         if not _run(local, check, old).passed:  # A check that was green anyway verifies nothing.
-            found = needed(fix.change, failure, lambda part: _run(local, check, old, part).passed)
-            fix = replace(fix, proof="verified", needed=found)
+            fix = replace(fix, proof="verified")
+    if tool:
+        return local.store.write("Learn a fix", lambda draft: tool_fixes.credit(draft, tool, fix))
+    if check and fix.proof == "verified":
+        found = needed(fix.change, failure, lambda part: _run(local, check, old, part).passed)
+        fix = replace(fix, needed=found)
     return local.store.write(
         "Learn a fix", lambda draft: learning.learn(draft, fix, local.matchers, local.secrets)
     )
+
+
+def _run_tool(local: Checkout, commit: str, check: str, tool: RunTool) -> Change:
+    with local.tree.export(commit) as root, scratch(WorkTree(root), Change()) as copy:
+        tools.run(tool, local.config, copy.root, partial(sandbox.run, secrets=local.secrets), check)
+        return copy.changes()
 
 
 def _run(local: Checkout, check: str, commit: str, change: Change | None = None) -> sandbox.Ran:

@@ -239,7 +239,7 @@ class Runner:
         return None
 
     def _environment(self, context: Json) -> dict[str, str]:
-        github = {key: value for key, value in context["github"].items() if key != "event"}
+        github = {key: value for key, value in context["github"].items() if key not in ("event", "token")}
         return {
             **ENVIRONMENT,
             **{name: value for name, value in os.environ.items() if name.startswith("PIP_")},

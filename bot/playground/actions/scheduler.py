@@ -1,6 +1,7 @@
 """Starts the workflows that an event asks for, and takes each run through its jobs."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +22,11 @@ _BROKEN = ("failure", "cancelled")
 class Actions:
     """Runs go side by side; the jobs of one run go one after another."""
 
-    def __init__(self, app: App, tools: Path, webhooks: Webhooks, clock: Clock) -> None:
+    def __init__(
+        self, app: App, tools: Path, webhooks: Webhooks, clock: Clock, access: Callable[[Repo], Json]
+    ) -> None:
+        """`access` gives the part of the `github` context with which a run reads the API."""
+        self._access = access
         self._app, self._tools, self._webhooks, self._clock = app, tools, webhooks, clock
         self._reports = Reports(webhooks, clock)
         self._pool = ThreadPoolExecutor(RUNNERS)
@@ -141,7 +146,7 @@ class Actions:
             "head_ref": pull.head if pull else "",
             "base_ref": pull.base if pull else "",
         }
-        context = {"github": github, "inputs": payload.get("inputs", {})}
+        context = {"github": github | self._access(repo), "inputs": payload.get("inputs", {})}
         name = str(definition.get("name", path))
         subject = pull.title if pull else repo.git.commit(suite.sha).message.partition("\n")[0]
         title = expand(definition.get("run-name"), context) or (
