@@ -33,6 +33,7 @@ _WORDINGS = [
         (r"^Unresolved reference: (\w+)", r"Unresolved reference '\1'"),
         # Go
         (r"^imported and not used: ('[^']+')", r"\1 imported and not used"),
+        (r"(?<=' imported )but(?= not used)", "and"),
         (r"^(\w+) declared (?:but|and) not used", r"declared and not used: \1"),
         # gcc and Clang
         (

@@ -10,7 +10,7 @@ _NEXT = r"(?:error|warning)(?:\[\w+\])?: "
 
 
 def _diagnostic(finding: Finding, log: Log) -> Finding | None:
-    if not (place := first(log.after(finding.at, 3), r"(?:-->|┌─) (.+?):(\d+):\d+", until=_NEXT)):
+    if not (place := first(log.after(finding.at, 3), r"(?:-->|┌─|╭▸) (.+?):(\d+):\d+", until=_NEXT)):
         return None
     where = frame(*place[1].groups())
     tool = "rustc" if where.file.endswith(".rs") else "cargo" if where.file.endswith(".toml") else "log"

@@ -1,0 +1,101 @@
+"""Spaces, blank lines and the end of a file."""
+
+import re
+from collections.abc import Callable
+
+from bot.kernel.hints.hint import Hint, Remedy, Site
+from bot.kernel.rewrite.rules.site import Unsure
+from bot.kernel.syntax.lines import Splice, newline_of
+
+_OPERATOR = r"[ \t]*(\*\*=?|//=?|<<=?|>>=?|->|[-+*/%&|^@<>=!:]=|[-+*/%&|^@<>=])[ \t]*"
+
+
+def _trailing_space(site: Site) -> Remedy | None:
+    end = len(site.line.rstrip(" \t"))
+    if end == len(site.line) or site.line[:end].endswith("\\"):
+        return None
+    literal = (
+        site.literal_at(end) if site.language in ("python", "javascript", "go", "rust", "java") else None
+    )
+    is_text = literal and literal[0] == "string" and not _is_docstring(site.text, literal[1])
+    if is_text or (site.path.endswith(".md") and end and site.line[end:] == "  "):
+        raise Unsure(f"the space at the end of {site.path}:{site.number} has a meaning there")
+    return site.replace("Remove trailing whitespace", (end, len(site.line)), "")
+
+
+def _is_docstring(text: str, start: int) -> bool:
+    before = text[:start].rstrip("rR").rstrip(" \t")
+    above = before.rstrip().rpartition("\n")[2].strip()
+    return before[-1:] in ("", "\n") and (not above or above.endswith(":") or above.startswith("#"))
+
+
+def _final_newline(site: Site) -> Remedy:
+    return site.rewrite(
+        "End the file with a newline", lambda text: text if text.endswith("\n") else text + newline_of(text)
+    )
+
+
+def _blank_end(site: Site) -> Remedy:
+    def trim(text: str) -> str:
+        return text[: text.find("\n", len(text.rstrip())) + 1] or text
+
+    return site.rewrite("Remove blank lines at the end of the file", trim)
+
+
+def _blank_lines(site: Site) -> Remedy | None:
+    """Blank lines go above the comments that lead up to a definition."""
+    first = site.number
+    wanted = int(site.said.groupdict().get("wanted") or (1 if site.line.startswith((" ", "\t")) else 2))
+    while (
+        site.said.groupdict().get("wanted") and first > 1 and site.lines[first - 2].lstrip().startswith("#")
+    ):
+        first -= 1
+    found = 0
+    while first - found > 1 and not site.lines[first - found - 2].strip():
+        found += 1
+    if found != int(site.said["found"]) or found == wanted:
+        return None
+    return site.replace_lines("Correct the number of blank lines", first - found, found, [""] * wanted)
+
+
+def _space(pattern: str, new: str) -> Callable[[Site], Remedy | None]:
+    """Replace the match of `pattern` at the reported column."""
+
+    def remedy(site: Site) -> Remedy | None:
+        if (column := site.column) is None:
+            return None
+        matches = [each for each in re.finditer(pattern, site.line) if each.start() <= column <= each.end()]
+        found = next((each for each in matches if column < each.end()), next(iter(matches), None))
+        if not found or (not site.line[: found.start()].strip() and "#" not in found[0]):
+            return None
+        text = found.expand(new)
+        text = text.rstrip() if found.end() == len(site.line) else text
+        return Remedy("Correct the spacing", (Splice(*map(site.offset, found.span()), text),))
+
+    return remedy
+
+
+HINTS = (
+    Hint(
+        r"(?i)\bW29[13]:|: trailing (?:white ?)?spaces?|line has trailing spaces|no-trailing-spaces"
+        r"|illegal pattern '(?:\\s|\[ \\t\]| )\+?\$'",
+        _trailing_space,
+    ),
+    Hint(
+        r"(?i)no new ?line (?:character )?at (?:the )?end of file|final newline missing"
+        r"|newline required at end|(?:not|should) end with a (?:single )?newline|no final newline",
+        _final_newline,
+    ),
+    Hint(r"\b(?:W391|C0305):|new blank line at EOF", _blank_end),
+    Hint(r"E30[1256]: [Ee]xpected (?P<wanted>\d) blank lines?\b.*found \(?(?P<found>\d+)", _blank_lines),
+    Hint(r"E303: [Tt]oo many blank lines \((?P<found>\d+)\)", _blank_lines),
+    Hint(r"\bE201:", _space(r"(?<=[(\[{])[ \t]+", "")),
+    Hint(r"\bE20[23]:", _space(r"[ \t]+(?=[)\]},;:])", "")),
+    Hint(r"\bE211:", _space(r"[ \t]+(?=[(\[])", "")),
+    Hint(r"\bE2(?:2[1-4]|4[12]|7[1-4]):", _space(r"[ \t]{2,}|\t", " ")),
+    Hint(r"\bE2(?:2[5-8]|52):", _space(_OPERATOR, r" \1 ")),
+    Hint(r"\bE231:", _space(r"[,;:](?=\S)", r"\g<0> ")),
+    Hint(r"\bE251:", _space(r"[ \t]*=[ \t]*", "=")),
+    Hint(r"\bE261:", _space(r"(?<=\S) ?(?=#)", "  ")),
+    Hint(r"\bE26[25]:", _space(r"#(?![#!:]) *(?=\S)", "# ")),
+)

@@ -1,0 +1,106 @@
+"""Misspelt words, and misspelt names for which a tool asks "Did you mean"."""
+
+import re
+import sys
+from itertools import takewhile
+
+from bot.kernel.hints.hint import Hint, Remedy, Site, word
+from bot.kernel.rewrite.places import PROSE
+from bot.kernel.rewrite.rules.site import Unsure
+from bot.kernel.syntax import language_of
+from bot.kernel.syntax.lines import Splice
+
+_QUOTED = r"""[`'"\u2018]([\w$]+)[`'"\u2019]"""
+_MEANT = re.compile(rf"(?:[Dd]id you mean:?|; maybe) {_QUOTED}\?")
+_DEFINES = (
+    r"\b(?:def|class|fn|func|function|let|const|var|type|struct|enum|interface|for|as|define) +NAME"
+    r"|NAME *(?:=(?!=)|:)|\b(?:def|fn|func|function)\b.*NAME"
+    r"|(?:^|[{;(,])\s*(?!return)\w+[ *&]+NAME *[;(,)\[]"  # after its type, as in C
+)
+_FORMER_BUILTINS = {"long", "file", "unicode", "unichr", "xrange", "reduce", "buffer", "apply", "reload"}
+
+
+def _misspelling(site: Site) -> Remedy | None:
+    wrong, right = site.said["wrong"], site.said["right"]
+    found = list(re.finditer(word(wrong), site.line))
+    if any(not _is_prose(site, each) for each in found):
+        raise Unsure(f"{wrong} in {site.path} is a name or a value, which other code may rely on")
+    splices = tuple(Splice(*map(site.offset, each.span()), right) for each in found)
+    return Remedy(f"Correct the spelling of {right}", splices) if splices else None
+
+
+def _is_prose(site: Site, found: re.Match[str]) -> bool:
+    """In a comment, a document or a sentence, and no part of a path or an address."""
+    before, after = site.line[: found.start()], site.line[found.end() :]
+    if re.search(r"(?:\S/|\w\.|[`$@{%])$|://\S*$", before) or re.match(r"/\S|\.\w|[`(=]", after):
+        return False
+    literal = site.literal_at(found.start())
+    if PROSE.search(site.path) or (literal and literal[0] == "comment"):
+        return True
+    in_sentence = re.search(r"\w,? $", before) or re.match(r",? \w", after)
+    return bool(in_sentence and (literal or not language_of(site.path).code))
+
+
+def _did_you_mean(site: Site) -> Remedy | None:
+    if not (meant := _MEANT.search(site.report.text) or _MEANT.search(site.report.message)):
+        return None
+    names = re.findall(_QUOTED, _MEANT.sub("", site.report.message))
+    wrong = next((name for name in names if _is_slip(name, meant[1])), None)
+    if wrong is None:
+        raise Unsure(f"the log's guess, {meant[1]}, is more than a slip of the hand away")
+    return typo(site, wrong, meant[1])
+
+
+def typo(site: Site, wrong: str, right: str) -> Remedy | None:
+    """A tool's guess counts only for a slip in a name that the repository defines."""
+    if not (found := site.find(word(wrong))):
+        return None
+    if not _is_slip(wrong, right) or wrong in _FORMER_BUILTINS or wrong in sys.stdlib_module_names:
+        raise Unsure(f"{wrong} does not look like a typo for {right}")
+    if not _is_defined(site, right) or _is_defined(site, wrong) or _is_foreign(site):
+        raise Unsure(f"the log guesses {right} for {wrong}, and the repository does not bear that out")
+    return site.replace(f"Correct {wrong} to {right}", found.span(), right)
+
+
+def _is_slip(wrong: str, right: str) -> bool:
+    """One letter added, dropped, changed or swapped. Plurals and numbers tell real names apart."""
+    if min(len(wrong), len(right)) < 3 or len(wrong) < 4 or wrong.rstrip("s") == right.rstrip("s"):
+        return False
+    at = shared_length(wrong, right)
+    a, b = wrong[at:], right[at:]
+    is_swap = a[:2] == b[1::-1] and a[2:] == b[2:]
+    return not (a[:1].isdigit() or b[:1].isdigit()) and (is_swap or a[1:] in (b, b[1:]) or a == b[1:])
+
+
+def shared_length(one: str, other: str) -> int:
+    """How many characters at the start are the same in both."""
+    same = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+    return len(list(same))
+
+
+def _is_defined(site: Site, name: str) -> bool:
+    definition = re.compile(_DEFINES.replace("NAME", word(name)))
+    paths = (path for path in site.tree.containing([name]) if language_of(path).name == site.language)
+    lines = (line for path in paths for line in (site.tree.read(path) or "").split("\n") if name in line)
+    return any(
+        len(line) < 500 and line.rstrip("\r") != site.line and definition.search(line) for line in lines
+    )
+
+
+def _is_foreign(site: Site) -> bool:
+    """Whether the message is about a module that is not the repository's."""
+    named = re.search(r"""(?:[Mm]odule|from) ['"]([\w.]+)['"]""", site.report.message)
+    if not named or site.language != "python":
+        return False
+    path = named[1].replace(".", "/")
+    return not any(f"/{each}".endswith((f"/{path}.py", f"/{path}/__init__.py")) for each in site.tree.paths())
+
+
+HINTS = (
+    Hint(r": (?P<wrong>[\w'-]+) ==> (?P<right>[\w'-]+(?: \w+)?)$", _misspelling),
+    Hint(r": `(?P<wrong>\w+)` (?:should be|->|is a misspelling of) `(?P<right>\w+)`$", _misspelling),
+    Hint(r'"(?P<wrong>\w+)" is a misspelling of "(?P<right>\w+)"$', _misspelling),
+    Hint(
+        r"[Dd]id you mean:? \W[\w$]+\W\?|; maybe |^gcc .*(?:undeclared|no member|not declared)", _did_you_mean
+    ),
+)
