@@ -14,7 +14,8 @@ PACKAGES = Files(
     {
         "boxes/__init__.py": "from boxes.core import Box\n",
         "boxes/core.py": "from tape import Seal\n\nclass Box: ...\ndef lid(): ...\ndef side(): ...\n",
-        "boxes/shapes/__init__.py": "from ._solid import *\n",
+        "boxes/shapes/__init__.py": "from ._solid import *\nfrom ._flat import Disc as Disc\n",
+        "boxes/shapes/_flat.py": "class Disc: ...\n",
         "boxes/shapes/_solid.py": "class Cube: ...\nclass Cone: ...\ndef fold(): ...\n",
         "boxes/old.py": "class Twin: ...\n",
         "boxes/new.py": "class Twin: ...\n",
@@ -109,6 +110,7 @@ def test_an_import_that_is_in_doubt_is_not_added(files, reason):
     ("module", "name", "home"),
     [
         ("boxes", "Cube", "boxes.shapes"),
+        ("boxes", "Disc", "boxes.shapes"),
         ("boxes", "Seal", "tape"),
         ("boxes", "stick", "tape"),
         ("boxes", "Twin", None),

@@ -73,7 +73,7 @@ def _tabs(site: Site) -> Remedy | None:
     above = next((line for line in reversed(lines[: site.number - 1]) if line.strip()), "")
     if not site.path.endswith(".json") or " " in indent_of(above):
         return None
-    splices = []
+    splices: list[Splice] = []
     for number, line in enumerate(lines[site.number - 1 :], site.number):
         if " " not in indent_of(line):
             break

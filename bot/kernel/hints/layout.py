@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from bot.kernel.hints.hint import Hint, Remedy, Site
 from bot.kernel.rewrite.rules.site import Unsure
-from bot.kernel.syntax.lines import Splice, newline_of
+from bot.kernel.syntax.lines import newline_of
 
 _OPERATOR = r"[ \t]*(\*\*=?|//=?|<<=?|>>=?|->|[-+*/%&|^@<>=!:]=|[-+*/%&|^@<>=])[ \t]*"
 
@@ -70,7 +70,7 @@ def _space(pattern: str, new: str) -> Callable[[Site], Remedy | None]:
             return None
         text = found.expand(new)
         text = text.rstrip() if found.end() == len(site.line) else text
-        return Remedy("Correct the spacing", (Splice(*map(site.offset, found.span()), text),))
+        return site.replace("Correct the spacing", found.span(), text)
 
     return remedy
 

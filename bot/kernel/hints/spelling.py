@@ -25,7 +25,7 @@ def _misspelling(site: Site) -> Remedy | None:
     found = list(re.finditer(word(wrong), site.line))
     if any(not _is_prose(site, each) for each in found):
         raise Unsure(f"{wrong} in {site.path} is a name or a value, which other code may rely on")
-    splices = tuple(Splice(*map(site.offset, each.span()), right) for each in found)
+    splices = tuple(Splice(site.offset(each.start()), site.offset(each.end()), right) for each in found)
     return Remedy(f"Correct the spelling of {right}", splices) if splices else None
 
 

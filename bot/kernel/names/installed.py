@@ -73,8 +73,8 @@ class Library:
     def _source(self, module: str, name: str) -> str | None:
         """The module from which `module` imports this name."""
         path, text = self._file(module)
-        taken = (each for each in parse(path, text).imports if each.form == "member" and not each.aliased)
-        source = next((each.module for each in taken if each.local == name), None)
+        taken = (each for each in parse(path, text).imports if each.form == "member")
+        source = next((each.module for each in taken if each.local == each.path[-1] == name), None)
         return _absolute(path, ".".join(filter(None, source))) if source else None
 
     def _passes_on(self, module: str, name: str) -> bool:
