@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from bot.kernel.change import Change, Edited, Tree
 from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.memory import label
 from bot.kernel.repair import Mutation, Offer, Problem, Share, Skipped
 from bot.kernel.rewrite import Proposals, printed, propose
+from bot.kernel.rewrite.messages import follow
 from bot.kernel.selector import Match, Ranking, rank
 
 NAME = "replay"
-MOST_GENES = 8
+MOST_GENES, MOST_READERS = 8, 32
+SAME_WORDING = 0.1
+"""How well a gene matches a message that is worded like its own, but names something else."""
 
 
 def offers(problem: Problem) -> Iterator[Offer]:
@@ -27,14 +31,32 @@ def offers(problem: Problem) -> Iterator[Offer]:
 def ranking(problem: Problem) -> Ranking:
     """The genes that answer the problem, best first."""
     causes = problem.causes.union(*(signal.aliases for signal in problem.failure.signals))
-    genes = [g for g in problem.memory.answering(causes) if not problem.only or g.id == problem.only.id]
-    matches = (Match.of(gene, causes, problem.weight(gene)) for gene in genes)
-    return rank(matches, problem.now, problem.seed, asked=problem.asked)
+    genes = [gene for gene in problem.memory.answering(causes) if _is_wanted(gene, problem)]
+    matches = {gene.id: Match(gene, SAME_WORDING, problem.weight(gene)) for gene in _readers(problem)}
+    matches |= {gene.id: Match.of(gene, causes, problem.weight(gene)) for gene in genes}
+    return rank(matches.values(), problem.now, problem.seed, asked=problem.asked)
+
+
+def _is_wanted(gene: Gene, problem: Problem) -> bool:
+    return not problem.only or gene.id == problem.only.id
+
+
+def _readers(problem: Problem) -> Iterator[Gene]:
+    """The genes with a rule for one of the messages. Many may have the same, so only the best are read."""
+    memory, reports = problem.memory, problem.failure.reports
+    genes = [gene for gene in memory.reading(problem.failure.signals) if _is_wanted(gene, problem)]
+    genes.sort(key=lambda gene: (gene.state == "revoked", gene.failures - gene.successes))
+    for gene in genes[:MOST_READERS]:
+        if any(rule.read(report) is not None for rule in memory.lesson(gene).messages for report in reports):
+            yield gene
 
 
 def _offers_of(gene: Gene, genes: Sequence[Gene], problem: Problem) -> Iterator[Offer]:
     proposals = _propose(gene, problem, problem.tree)
     shares = _shares(gene, problem, proposals)
+    if followed := follow(problem.memory.lesson(gene).messages, problem.failure, problem.tree):
+        share = Share(gene, followed.change, followed.causes, "rules", followed.rules)
+        shares = [share, *shares] if share.aims > _aims(gene, problem) else [*shares, share]
     if not shares:
         yield Skipped(f"gene {gene.id} does not apply: {proposals.reason}")
     # Once people have turned a fix down, its gene's variations on it go too.
@@ -44,7 +66,9 @@ def _offers_of(gene: Gene, genes: Sequence[Gene], problem: Problem) -> Iterator[
             return
     for share in shares:
         completed = _completed(share, genes, problem)
-        for mutation in map(_mutation, [completed, [share]] if completed[1:] else [completed]):
+        for mutation in map(
+            partial(_mutation, problem), [completed, [share]] if completed[1:] else [completed]
+        ):
             if _agrees_with_the_tool(mutation.change, problem):
                 yield mutation
             else:
@@ -64,6 +88,8 @@ def _completed(first: Share, genes: Sequence[Gene], problem: Problem) -> list[Sh
 
 def _propose(gene: Gene, problem: Problem, tree: Tree) -> Proposals:
     aims, failure = _aims(gene, problem), problem.failure
+    if not aims:
+        return Proposals(reason="it knows this kind of message, but its edit does not fit the line")
     own = replace(failure, signals=tuple(signal for signal in failure.signals if signal.fingerprint in aims))
     return propose(problem.memory.lesson(gene), problem.memory.examples(gene), own, tree)
 
@@ -72,23 +98,29 @@ def _shares(gene: Gene, problem: Problem, proposals: Proposals) -> list[Share]:
     return [Share(gene, c.change, _aims(gene, problem), c.how, c.rules) for c in proposals.candidates]
 
 
-def _mutation(shares: Sequence[Share]) -> Mutation:
+def _mutation(problem: Problem, shares: Sequence[Share]) -> Mutation:
     replayed = " and ".join(f"gene {share.gene.id} ({share.how})" for share in shares)
     return Mutation(
         _sum(shares),
         NAME,
-        title=_title(shares[0]),
+        title=_title(shares[0], problem),
         explanation=f"Replayed from {replayed}.",
         aims=frozenset(aim for share in shares for aim in share.aims),
         shares=tuple(shares),
     )
 
 
-def _title(share: Share) -> str:
+def _title(share: Share, problem: Problem) -> str:
     """Say what a single short rule does. Anything longer is named after its error."""
     old, arrow, new = share.rules[0].partition(" -> ") if len(share.rules) == 1 else ("", "", "")
     is_plain = arrow and old and new and len(old + new) <= 60 and not {"$", " "} & set(old + new)
-    return f"Replace {old} with {new}" if is_plain else f"Fix {share.gene.summary}"
+    if is_plain:
+        return f"Replace {old} with {new}"
+    if share.aims & _aims(share.gene, problem):
+        return f"Fix {share.gene.summary}"
+    return (
+        f"Fix {next(label(signal) for signal in problem.failure.signals if signal.fingerprint in share.aims)}"
+    )
 
 
 def _agrees_with_the_tool(change: Change, problem: Problem) -> bool:

@@ -105,6 +105,8 @@ class Analysis(Record):
     causes: tuple[Cause, ...] = ()
     tied: bool = False
     isolated: bool = False
+    wordings: tuple[str, ...] = ()
+    """The search keys of the messages that it can answer whatever they name."""
 
 
 class Transition(Record):

@@ -30,6 +30,7 @@ from bot.kernel.memory.log import BrokenStore, sha256
 from bot.kernel.memory.tables import Index, Table
 from bot.kernel.redact import redact
 from bot.kernel.rewrite import Example, Lesson, isolate, learn
+from bot.kernel.rewrite.messages import derive, search_keys
 from bot.kernel.signals.failure import Signal
 
 ANALYSIS = f"{signals.VERSION}.{rewrite.VERSION}"
@@ -74,6 +75,7 @@ class Memory:
         self._inheritance = Table(database, "inheritance", events.Inherited)
         self._joined = Table(database, "joined", events.Joined)
         self._by_fingerprint = Index(database, "fingerprint")
+        self._by_wording = Index(database, "wording")
         self._by_patch = Index(database, "patch")
         self._by_pull = Index(database, "pull")
 
@@ -138,6 +140,10 @@ class Memory:
         genes = self._genes(self._by_fingerprint.of_any(wanted))
         return [gene for gene in genes if any(cause.fingerprint in wanted for cause in gene.causes)]
 
+    def reading(self, found: Iterable[Signal]) -> list[Gene]:
+        """Genes, in any state, that may have a rule for these messages, whatever they name."""
+        return self._genes(self._by_wording.of_any(search_keys(found)))
+
     def holding(self, patch: str) -> list[Gene]:
         genes = self._genes(self._by_patch[patch])
         return [gene for gene in genes if any(capsule.patch == patch for capsule in gene.capsules)]
@@ -161,7 +167,11 @@ class Memory:
             Cause(fingerprint=s.fingerprint, label=label(s)) for s in fix.signals or evidence.failure.signals
         )
         return Analysis(
-            version=ANALYSIS, causes=tuple(causes), tied=bool(fix.signals), isolated=bool(fix.change)
+            version=ANALYSIS,
+            causes=tuple(causes),
+            tied=bool(fix.signals),
+            isolated=bool(fix.change),
+            wordings=tuple(sorted({rule.key for rule in derive(evidence.change, evidence.failure)})),
         )
 
     def examples(self, gene: Gene) -> list[Example]:
@@ -265,6 +275,8 @@ class Memory:
             self.revocations.pop(capsule.patch, None)
         if capsule.origin.pull and not event.copied_from:
             self._by_pull.add(str(capsule.origin.pull), gene.id)
+        for key in found.wordings:
+            self._by_wording.add(key, gene.id)
         for cause in found.causes:
             self._by_fingerprint.add(cause.fingerprint, gene.id)
 

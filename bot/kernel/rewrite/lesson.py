@@ -9,6 +9,7 @@ from pydantic import Field, TypeAdapter
 
 from bot.kernel.change import Change
 from bot.kernel.errors import EvoError
+from bot.kernel.rewrite.messages.rule import MessageRule
 from bot.kernel.rewrite.rules import Rule
 from bot.kernel.signals.failure import Failure
 from bot.kernel.syntax.imports import Import
@@ -65,9 +66,11 @@ class Lesson:
     """Those with the most teachers first."""
     reproduced: tuple[str, ...] = ()
     """The digests of the patches that their rules give again, so that the rules lose nothing of them."""
+    messages: tuple[MessageRule, ...] = ()
+    """The edits that follow from a message, whatever it names."""
 
     def describe(self) -> list[str]:
-        return list(dict.fromkeys(map(str, self.rules)))
+        return list(dict.fromkeys(map(str, (*self.rules, *self.messages))))
 
     def to_json(self) -> str:
         return json.dumps(_adapter().dump_python(self))

@@ -50,3 +50,19 @@ def test_a_bump_is_learned_without_its_long_lock_file(teach):
         for major in (1, 2)
     )
     assert teach(red, green, "Error: Cannot find module 'pad'\n")[2] == ["M", "package.json"]
+
+
+def test_one_example_teaches_a_tool_that_evo_has_never_seen(evo, repository, tmp_path):
+    log, store = tmp_path / "red.log", tmp_path / "kept"
+    complaint = "{}:{}: error: house style writes '{}' as '{}'\n"
+    teacher = repository("teacher", {"a.txt": "the colour red\n"})
+    teacher.commit({"a.txt": "the color red\n"})
+    log.write_text(complaint.format("a.txt", 1, "colour", "color"))
+    evo(teacher, "learn", "HEAD", "--log", log, "--store", store)
+
+    target = repository("target", {"guide.md": "grey\ngrey skies\nthe centre\n"})
+    log.write_text(
+        complaint.format("guide.md", 2, "grey", "gray") + complaint.format("guide.md", 3, "centre", "center")
+    )
+    assert evo(target, "replay", "--log", log, "--store", store).code == 0
+    assert (target.path / "guide.md").read_text() == "grey\ngray skies\nthe center\n"

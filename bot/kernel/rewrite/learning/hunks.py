@@ -1,7 +1,6 @@
 """Cuts a change into the smallest parts that can be kept or left out on their own."""
 
 import re
-from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -13,9 +12,7 @@ from bot.kernel.change import Change, FileChange, lines_of
 from bot.kernel.rewrite.learning.relevance import LARGEST_FILE
 from bot.kernel.rewrite.places import is_ours
 from bot.kernel.rewrite.rules.dependencies import holds_requirements
-from bot.kernel.rewrite.source import Source
-from bot.kernel.syntax.imports import Import
-from bot.kernel.syntax.languages import language_of
+from bot.kernel.syntax import Import, parse
 from bot.kernel.syntax.lines import Block, differences, indent_of
 
 _NOT_A_NAME = r"(?!(?:if|elif|else|for|while|switch|catch|try|with|return|new|throw|await|assert|yield)\b)"
@@ -146,12 +143,12 @@ def _hunks(file: FileChange) -> Iterator[Hunk]:
 
 def _imports(path: str, text: str) -> dict[int, list[Import]]:
     """What each line imports, by the line's index."""
-    if not (language := language_of(path)).code or len(text) > LARGEST_FILE:
+    if len(text) > LARGEST_FILE:
         return {}
-    breaks = [match.end() for match in re.finditer("\n", text)]
+    module = parse(path, text)
     found: dict[int, list[Import]] = {}
-    for item in (item for statement in Source(text, language).statements for item in statement.items):
-        found.setdefault(bisect(breaks, item.start), []).append(item.imported)
+    for item in (item for statement in module.statements for item in statement.items):
+        found.setdefault(module.line_of(item.start) - 1, []).append(item.imported)
     return found
 
 

@@ -13,6 +13,7 @@ from bot.kernel.rewrite.learning.attribution import attribute, isolate
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.learning.relevance import Reading, Relevance, read
 from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson, Reach
+from bot.kernel.rewrite.messages import MessageRule, derive
 from bot.kernel.rewrite.pattern import Pattern, dotted, free_names
 from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Rewrite, Rule, sites_of
@@ -27,14 +28,16 @@ MOST_RULES = 100
 def learn(examples: Iterable[Example]) -> Lesson:
     pool: dict[Rule, LearnedRule] = {}
     reproduced = []
+    messages: dict[MessageRule, None] = {}
     for teacher, example in enumerate({each.change.digest: each for each in examples}.values()):
         shown = list(_shown(example, teacher))[:MOST_RULES]
         for taught in shown:
             pool[taught.rule] = _agreed(pool[taught.rule], taught) if taught.rule in pool else taught
+        messages |= dict.fromkeys(derive(example.change, example.failure))
         if _reproduces(shown, example):
             reproduced.append(example.change.digest)
     ranked = sorted(pool.values(), key=lambda taught: -len(taught.teachers))
-    return Lesson(tuple(ranked[:MOST_RULES]), tuple(reproduced))
+    return Lesson(tuple(ranked[:MOST_RULES]), tuple(reproduced), tuple(messages)[:MOST_RULES])
 
 
 def _agreed(one: LearnedRule, other: LearnedRule) -> LearnedRule:

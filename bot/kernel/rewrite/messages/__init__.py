@@ -1,0 +1,7 @@
+"""Fixes that are a function of what a message names, so that one example answers a tool's whole check."""
+
+from bot.kernel.rewrite.messages.applying import Followed, follow
+from bot.kernel.rewrite.messages.deriving import derive
+from bot.kernel.rewrite.messages.rule import MessageRule, search_keys
+
+__all__ = ["Followed", "MessageRule", "derive", "follow", "search_keys"]
