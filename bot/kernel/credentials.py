@@ -168,7 +168,7 @@ def _strings(text: str, at: int) -> Iterator[tuple[int, int, bool]]:
 def _bare_end(text: str, name: str, sign: re.Match[str], before: str, kind: Kind) -> int | None:
     """Where a value without quotes ends, unless it is code or prose."""
     start, joined = sign.end(), sign["sign"] == "="
-    line = re.split(r"[\r\n]| +#", text[start : start + 4000], maxsplit=1)[0].rstrip()
+    line = text[start : start + 4000].partition("\n")[0].partition(" #")[0].rstrip()
     if not line or sign["sign"].strip() not in ("=", ":", ":=", "?=") or REFERENCE.fullmatch(line):
         return None
     quote = next((mark for mark in "\"'" if (before + sign[0]).count(mark) % 2), None)

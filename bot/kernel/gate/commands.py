@@ -20,6 +20,7 @@ CHECK = re.compile(
     r"|rust)?fmt|mypy|pyright|tsc|tests?|spec|verify|validate|e2e|coverage|codeql)(?![a-z])"
 )
 RUNNER = re.compile(r"(?:make|just|go|cargo|mvnw?|gradlew?|dotnet|rake) ")
+BUILD = re.compile(r"(?:\w+ )?(?:build|compile|install|deps|venv)")
 SETUP = re.compile(
     r"(?:(?:pip[\dx]*|uv(?: pip| tool| python)?|poetry|pipenv|pdm|conda|mamba|apt(?:-get)?|apk|brew|yum"
     r"|dnf|choco|gem|bundle|composer|corepack|rustup|nvm|playwright|pre-commit|go|cargo|dotnet"
@@ -94,7 +95,8 @@ class Command:
         formats = re.search(r"black|isort|prettier|format|fmt|yapf", self.text) and "--check" not in options
         is_plain = all(NEUTRAL.fullmatch(option) or STRICTER.fullmatch(option) for option in options)
         is_tool = CHECK.search(" ".join(self.text.split()[: 2 if RUNNER.match(self.text) else 1]))
-        return self.is_setup or self.text.startswith("set -") or bool(is_tool and is_plain and not formats)
+        prepares = self.is_setup or self.text.startswith("set -") or BUILD.fullmatch(self.text)
+        return bool(prepares) or bool(is_tool and is_plain and not formats)
 
     def is_kept_by(self, new: "Command", gone: Gone) -> bool:
         texts = [self.text, new.text]
@@ -124,7 +126,9 @@ def same_demands(old: str, new: str, gone: Gone) -> bool:
         if other:
             lost.remove(word)
             came = [each for each in came if each != other]
-    paths = [word for word in before[1:] if "/" in word or re.fullmatch(r"tests?|src|lib|\.|\w+\.py", word)]
+    paths = [
+        word for word in before[1:] if "/" in word or re.fullmatch(r"test[\w.]+|src|lib|\.|\w+\.py", word)
+    ]
     is_quiet = "eslint" in new and "--quiet" in came
     return (
         not is_quiet

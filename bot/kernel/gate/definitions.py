@@ -41,7 +41,7 @@ ABOUT_CHECKS = re.compile(
     r"|pydocstyle"
 )
 PACKAGING = re.compile(
-    r"(?i)project|build-system|metadata|options|.*dependenc.*|.*resolutions|overrides|uv|engines"
+    r"(?i)project|build-system|metadata|options|.*dependenc.*|.*resolutions|overrides|uv|engines|.*\.version"
 )
 COMMAND_KEY = re.compile(r"(?:run|(?:before_|test_)?scripts?|commands?(?:_pre)?|cmds?|entry|bash|tasks)")
 GUARD_KEY = re.compile(
@@ -170,7 +170,7 @@ def _read_makefile(text: str, found: Definition) -> None:
         ):
             found.commands += ran
         for need in expanded(needs, variables).split() if target[0] != "." else ():
-            if CHECK.search(need) or (CHECK.search(target) and "." in need):
+            if CHECK.search(need) or CHECK.search(target):
                 found.commands.append(Command(f"make {need}", frozenset({f"make {target.strip()}"})))
     steering = {
         name: value for name, value in variables.items() if re.search(r"MAKEFLAGS|SHELL|ADDOPTS", name)

@@ -90,10 +90,12 @@ def test_a_name_may_be_replaced_only_if_the_log_says_that_it_is_gone(change, err
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("a b", "a"), ("tests/*.py", "tests/test_a*.py"), ("$(ALL)", "a.py")]
+    ("old", "new"),
+    [("a b", "a"), ("all: unit", "all:"), ("tests/*.py", "tests/test_a*.py"), ("$(ALL)", "a.py")],
 )
 def test_a_makefile_may_not_check_less_through_its_variables(old, new):
-    makefile = "SRC = a b\nALL = $(wildcard tests/*.py)\ntest:\n\tpytest $(ALL)\nlint:\n\tflake8 $(SRC)\n"
+    makefile = "check-all: unit\nSRC = a b\nALL = $(wildcard tests/*.py)\n"
+    makefile += "test:\n\tpytest $(ALL)\nlint:\n\tflake8 $(SRC)\n"
     assert rule(changing("Makefile", makefile, old, new)) == "check-definition"
 
 

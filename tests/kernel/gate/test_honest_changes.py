@@ -111,6 +111,8 @@ HONEST = [
     edit(CI, "pip install pytest", "pip install 'numpy<2' pytest"),
     edit(CI, "      - name: Lint", "      - run: sudo apt-get install -y libpq-dev\n      - name: Lint"),
     edit(CI, "      - name: Lint", '      - run: echo "a=1" >> $GITHUB_OUTPUT\n      - name: Lint'),
+    edit(CI, "      - run: npm run lint", "      - run: npm run build\n      - run: npm run lint"),
+    edit("pom.xml", "<java>", "<checkstyle.version>10</checkstyle.version><java>"),
     edit(SH, "shop", '"shop"'),
     edit(TOX, "    pytest\n", "    pytest<8\n    setuptools\n"),
     edit(PROJECT, "[tool.mypy]", 'target-version = "py39"\n[tool.mypy]'),

@@ -343,6 +343,8 @@ WEAKENING = {
         edit(CI, "checkout@v3", "checkout@v3\n        with: {ref: main}"),
         edit(CI, "npm run lint", "npm run lint:changed"),
         edit(PROJECT, "strict = true", "strict = true\nfollow_imports = 'skip'"),
+        edit(CI, "go test -race ./...", "go test -race ./cart"),
+        edit(SH, "nosetests", "nosetests shop.cart"),
         edit(JEST, "};", "  roots: ['docs'],\n};"),
     ],
     "raises the limit": [edit(CI, "warnings 0", "warnings 50"), edit(TOX, "= 100", "= 400")],
