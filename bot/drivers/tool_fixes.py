@@ -3,19 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from bot.kernel import learning
 from bot.kernel.change import Change, FileChange
 from bot.kernel.memory.assets import Gene, Outcome
+from bot.kernel.memory.events import Moved
 from bot.kernel.memory.store import Draft
 from bot.kernel.repair import Mutation, Problem, RunTool
-from bot.kernel.tools import TOOLS
+from bot.kernel.tools import TOOLS, jobs
 from bot.sources import tools
 
 
 def maker(problem: Problem, fix: Change, run: Callable[[RunTool], Change] | None = None) -> Gene | None:
     """The gene of the tool that gives `fix`, and answers the whole failure. `run` runs a project's tool."""
-    for offer in tools.offers(problem):
+    called_for = (job for tool in TOOLS.values() for job in jobs(tool, problem))
+    record = partial(problem.memory.record_of, now=problem.now)
+    for offer in (offer for job in called_for for offer in tools.ways(job, record(job.tool.gene), problem)):
         if not isinstance(offer, Mutation | RunTool) or not problem.causes <= offer.aims:
             continue
         if isinstance(offer, Mutation):
@@ -27,7 +31,9 @@ def maker(problem: Problem, fix: Change, run: Callable[[RunTool], Change] | None
 
 
 def credit(draft: Draft, gene: Gene, fix: learning.Fix) -> Gene:
-    """Count a verified fix as the tool's success."""
+    """Count a verified fix as the tool's success. A person's word also brings a revoked tool back."""
+    if fix.vouched and gene.state == "revoked":
+        draft.record(Moved(gene=gene.id, state="candidate", reason="a person taught it again"))
     if fix.proof == "verified":
         outcome = Outcome(case=fix.case, at=draft.now, result="success", pull=fix.origin.pull)
         learning.credit(draft, gene.id, outcome)
@@ -39,7 +45,7 @@ def _is_part(made: Change, fix: Change) -> bool:
 
 
 def _looks_made_by(tool: RunTool, fix: Change) -> bool:
-    """Without running it, a formatter is known by an edit of layout alone, and a lock refresh by its files."""
+    """A formatter is known by an edit of layout alone, and a lock refresh by its files."""
     kind = TOOLS[tool.name].kind
     if kind == "lock":
         return bool(fix) and set(fix.paths) <= set(tool.files)

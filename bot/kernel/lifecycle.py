@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
-from bot.kernel.memory.assets import Gene, State, Transition
+from bot.kernel.memory.assets import Gene, Outcome, State, Transition
 
 LEGAL: Mapping[State, tuple[State, ...]] = {
     "quarantined": ("candidate", "revoked", "archived"),
@@ -56,15 +56,21 @@ def allowance(gene: Gene) -> int | None:
     return None if gene.state == "promoted" else CANARIES
 
 
+def _counted(gene: Gene) -> list[Outcome]:
+    """The outcomes that can revoke a gene. One that a person brought back starts afresh."""
+    returns = [later.at for earlier, later in pairwise(gene.history) if earlier.state == "revoked"]
+    return [o for o in gene.outcomes if o.binding and all(o.at >= moment for moment in returns)]
+
+
 def _streak(gene: Gene) -> int:
-    validations = (o.result for o in reversed(gene.outcomes) if o.binding and o.result != "rejected")
+    validations = (o.result for o in reversed(_counted(gene)) if o.result != "rejected")
     return len(list(takewhile("failure".__eq__, validations)))
 
 
 def _failing(gene: Gene) -> Step | None:
     if (streak := _streak(gene)) >= REVOKE_AFTER:
         return "revoked", f"{streak} validations failed in a row"
-    recent = [outcome.result for outcome in gene.outcomes if outcome.binding][-RATE_WINDOW:]
+    recent = [outcome.result for outcome in _counted(gene)][-RATE_WINDOW:]
     if len(recent) >= RATE_NEEDS and (good := recent.count("success")) < RATE_FLOOR * len(recent):
         return "revoked", f"its success rate fell to {good} of the last {len(recent)}"
     return None

@@ -24,7 +24,7 @@ def offers(problem: Problem) -> Iterator[Offer]:
                 f"{job.tool.name} was not run: gene {gene.id} is revoked ({gene.history[-1].reason})"
             )
         else:
-            yield from _ways(job, gene, problem)
+            yield from ways(job, gene, problem)
     used = {job.tool for job in called_for}
     yield from _not_called_for([tool for tool in tools if tool not in used], problem)
 
@@ -36,10 +36,10 @@ def for_gene(name: str, gene: Gene, aims: frozenset[str], problem: Problem) -> I
     elif name in TOOLS:
         signals = [signal for signal in problem.failure.signals if signal.fingerprint in aims]
         for job in jobs_on(TOOLS[name], problem, signals):
-            yield from _ways(job, gene, problem)
+            yield from ways(job, gene, problem)
 
 
-def _ways(job: Job, gene: Gene | None, problem: Problem) -> Iterator[Offer]:
+def ways(job: Job, gene: Gene | None, problem: Problem) -> Iterator[Offer]:
     """The project's own copy goes first, unless it would need a workflow and Evo has the same tool."""
     tool = job.tool
     how = "upgrades only what the manifest asks for" if tool.kind == "lock" else "made only safe fixes"
@@ -67,7 +67,7 @@ def _with_own_ruff(job: Job, run: RunTool, problem: Problem) -> Iterator[Offer]:
 def _not_called_for(tools: Sequence[Tool], problem: Problem) -> Iterator[Skipped]:
     named = [tool for tool in tools if any(map(tool.reported, problem.failure.signals))]
     for tool in named:
-        yield Skipped(f"{tool.name} was not run: the files that it would fix are not in the repository")
+        yield Skipped(f"{tool.name} was not run: the log names no file of this repository for it")
     said = "\n".join(problem.tree.read(path) or "" for path in (*scripts(problem.tree, ""), PRE_COMMIT))
     used = [tool.name for tool in tools if tool not in named and tool.label in said]
     if tools and not problem.only:

@@ -1,4 +1,4 @@
-"""The fixer workflow, which runs a tool on the repository's own runners. Evo gives it only the tool's name."""
+"""The fixer workflow, which runs a tool on the repository's own runners. Evo gives it no command."""
 
 import json
 import re
@@ -29,12 +29,8 @@ def template(repository_url: str) -> str:
 
 
 def link(repository_url: str, branch: str) -> str:
-    """The address of GitHub's editor, with the workflow in it and ready to commit.
-
-    Comments and indentation are cut down, since GitHub refuses an address of more than about 8,000 bytes.
-    """
-    text = re.sub(r"(?m)^#.*\n", "", template(repository_url))
-    query = urlencode({"filename": PATH, "value": text}, safe="/:,$@*!;'")
+    """The address of GitHub's editor, with the workflow in it and ready to commit."""
+    query = urlencode({"filename": PATH, "value": template(repository_url)}, safe="/:,$@")
     return f"{repository_url}/new/{quote(branch)}?{query}"
 
 

@@ -38,7 +38,7 @@ def require(*programs):
     """Skips a test where a program is missing, but never in CI, which installs them all."""
     for program in programs:
         if not shutil.which(program, path=PATH):
-            (pytest.fail if os.getenv("EVO_TEST_ALL_TOOLS") else pytest.skip)(f"{program} is not installed")
+            (pytest.fail if os.getenv("REQUIRE_EVERY_TOOL") else pytest.skip)(f"{program} is not installed")
 
 
 ESLINT = {"eslint.config.mjs": 'export default [{ rules: { "prefer-const": "error" } }];\n'}

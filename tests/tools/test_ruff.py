@@ -89,7 +89,7 @@ def test_nothing_is_written_outside_the_copy_or_left_behind(outside):
 
 
 def test_settings_of_an_older_ruff_still_serve():
-    old = "required-version = '0.1.5'\nfix = true\ntab-size = 4\nselect = ['I', 'ANN101', 'ZZ9']\nisort.gone = 1\n"
+    old = "required-version = '0.1'\ntab-size = 4\nselect = ['I', 'ANN101', 'ZZ9']\nisort.gone = 1\n"
     assert linted({"ruff.toml": old}) == TOGETHER
 
 

@@ -43,7 +43,8 @@ class Job:
 def jobs(tool: Tool, problem: Problem) -> list[Job]:
     """The runs of `tool` that the failure calls for, the likeliest first."""
     if signals := [signal for signal in problem.failure.signals if tool.reported(signal)]:
-        return jobs_on(tool, problem, signals)
+        # On a whole folder, it would also change files that the check leaves out.
+        return [job for job in jobs_on(tool, problem, signals) if job.files or tool.kind == "hooks"]
     if tool.lists_files and (listed := _listed_by(tool, problem)) is not None:
         signals = [signal for signal in problem.failure.signals if signal.tool in _UNREAD]
         return _on_files(tool, problem, signals, listed)

@@ -8,6 +8,9 @@ from zipfile import ZipFile
 
 import pytest
 
+from bot.drivers.local.checkout import open_store
+from bot.kernel import learning
+from bot.kernel.memory.assets import Outcome
 from bot.kernel.tools import TOOLS
 from tests.tools.projects import ESLINT, OFFLINE, OTHERS, PATH, PYPROJECT, PYTHON, hook, package, require
 
@@ -171,3 +174,23 @@ def test_a_fix_that_a_tool_gives_teaches_the_tool(check, fixed, learned, reposit
     assert evo(project, "learn", "HEAD", "--log", log, "--check", check, "--store", store).code == 0
     [gene] = json.loads(evo(project, "genes", "--json", "--store", store).out)
     assert (gene["id"] if "." in gene["id"] else "a patch", gene["successes"]) == (learned, 1)
+
+
+def test_a_revoked_tool_is_not_run_until_a_person_teaches_it_again(repository, evo, tmp_path):
+    def fail_twice(draft):
+        for case in "ab":
+            learning.credit(
+                draft, "builtin.tool.ruff-format", Outcome(case=case, at=draft.now, result="failure")
+            )
+
+    project, where = repository("shop", {"a.py": "x=1\n"}), ("--store", tmp_path / "store")
+    (log := tmp_path / "red.log").write_text("Would reformat: a.py\n")
+    open_store(tmp_path / "store").write("Fail", fail_twice)
+    assert "builtin.tool.ruff-format is revoked" in evo(project, "replay", "--log", log, *where).err
+    project.commit({"a.py": "x = 1\n"})
+    assert evo(project, "learn", "HEAD", "--log", log, *where).code == 0
+    project.commit({"a.py": "y=2\n"})
+    assert evo(project, "replay", "--check", "ruff format --check", *where).code == 0
+    assert [gene["state"] for gene in json.loads(evo(project, "genes", "--json", *where).out)] == [
+        "candidate"
+    ]
