@@ -75,6 +75,10 @@ class Capsule(Record):
     approved: bool = False
     """A copy's diff that a writer here read, and that passed. The capsules before it teach no more."""
 
+    @property
+    def by_evo(self) -> bool:
+        return self.source != "person"
+
 
 class Outcome(Record):
     """How a gene did in one case. A rejection is a person closing a fix that had passed or not."""

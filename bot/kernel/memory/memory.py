@@ -177,8 +177,12 @@ class Memory:
     def examples(self, gene: Gene) -> list[Example]:
         """The fixes that a gene replays, newest first."""
         minimal = {capsule.evidence for capsule in gene.teachers if capsule.minimal}
+        by_evo = {capsule.evidence for capsule in gene.teachers if capsule.by_evo}
         evidence = {name: self.evidence(name) for name in _teachers(gene)}
-        return [Example(each.change, each.failure, name in minimal) for name, each in evidence.items()]
+        return [
+            Example(each.change, each.failure, name in minimal, name in by_evo)
+            for name, each in evidence.items()
+        ]
 
     def lesson(self, gene: Gene) -> Lesson:
         key = " ".join(_teachers(gene))
@@ -264,7 +268,7 @@ class Memory:
             "capsules": (*gene.capsules, capsule),
             "causes": _distinct((*gene.causes, *found.causes)),
             "tied": gene.tied or found.tied or capsule.minimal,
-            "isolated": gene.isolated or found.isolated or capsule.minimal,
+            "isolated": gene.isolated or found.isolated or capsule.minimal or capsule.by_evo,
             "strategy": gene.strategy or redact(event.strategy),
             "fixer": gene.fixer or event.fixer,
         }

@@ -25,6 +25,8 @@ class Example:
     failure: Failure
     minimal: bool = False
     """Runs of the check showed that every hunk is needed."""
+    by_evo: bool = False
+    """Evo made the change for this failure alone, so no other work is in it."""
 
 
 @dataclass(frozen=True)

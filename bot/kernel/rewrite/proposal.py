@@ -63,6 +63,7 @@ class _Proposer:
             for stored in self._stored(example):
                 # Rules that reproduce a patch know all that it does, and see the whole repository.
                 (later if known else first).extend([stored] if known else self._extended(stored, example))
+            later += self._stored(replace(example, minimal=True)) if example.by_evo else []
         first.sort(key=lambda candidate: candidate.how == "three-way")
         labels = {each.change: each.how for each in reversed(first + later)}
         ruled = [replace(each, how=labels.get(each.change, each.how)) for each in ruled]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from bot.kernel.rewrite import Example, answered, attribute
@@ -161,3 +163,22 @@ def test_the_first_part_of_a_dotted_name_ties_nothing():
     )
     files = {"A.java": "-|import com.other.Old;\n+|import com.other.New;\n", "B.java": "b();\n+|c();\n"}
     assert causes(fix(log, files)) == []
+
+
+def test_every_line_of_the_statement_that_failed_is_tied():
+    call = "-|send(a,\n+|send(a or 0,\n     b,\n-|     c)\n+|     c or 0)\n-|TRIES = 1\n+|TRIES = 2\n"
+    assert kept(fix(raised("assert 5 == 6"), {"app.py": call})) == ["send(a or 0,", "c or 0)"]
+
+
+def test_a_new_test_and_a_comment_do_not_hide_the_one_edit():
+    log, before = raised("assert 5 == 6", "check.py"), {"a.py": "a = 1\n", "b.py": "b = 1\n"}
+    after = {"a.py": "a = 2\n", "b.py": "# See a.\nb = 1\n", "test_a.py": "def test_a(): ...\n"}
+    assert offered(Example(change(before, after), read_log(log)), log, before) == [
+        before | {"a.py": "a = 2\n"}
+    ]
+
+
+def test_all_of_a_fix_that_evo_made_is_tried_after_its_tied_hunks():
+    files = {"shop.py": TOTAL, "rates.py": "-|TAX = 1\n+|TAX = 0\n"}
+    (before, after), teacher = trees(files), replace(fix(WRONG_TOTAL, files), by_evo=True)
+    assert offered(teacher, WRONG_TOTAL, before) == [after | {"rates.py": "TAX = 1\n"}, after]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from posixpath import basename
 
-from bot.kernel.change import Change, FileChange
+from bot.kernel.change import Change, FileChange, lines_of
 from bot.kernel.lockfiles import is_lock_file
 from bot.kernel.rewrite.clues import Clues
 from bot.kernel.rewrite.learning.findings import Finding
@@ -18,7 +18,8 @@ from bot.kernel.rewrite.rules import Pin
 from bot.kernel.signals.failure import Failure, Signal
 
 _TEST = re.compile(r"test_(\w+)\.\w+|([\w-]+?)(?:_test|_spec|\.test|\.spec|Test)\.\w+")
-_CALLED = re.compile(r"(\w+)\(|, in (\w+)|: in (\w+)")
+_COMMENT = re.compile(r"\s*(?:$|# |//)")
+_LONGEST_STATEMENT = 20
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class _Ties:
         self._in_file: dict[str, list[Hunk]] = {}
         for hunk in self._hunks:
             self._in_file.setdefault(hunk.path, []).append(hunk)
-        self._called = {"".join(names) for names in _CALLED.findall(failure.evidence)}
+        self._called = set(re.findall(r"(\w+)\(", failure.evidence))
 
     def direct(self, signal: Signal) -> set[Hunk]:
         """It changes what the message names, or else the line, or else defines what is missing."""
@@ -91,10 +92,11 @@ class _Ties:
     def by_function(self, signal: Signal) -> set[Hunk]:
         """It lies in a function that the log passes through, or that the failing statement calls."""
         clues = self._reading.each[signal]
+        functions = self._called | clues.symbols
         return {
             hunk
             for hunk in self._hunks
-            if hunk.function in self._called | clues.symbols
+            if hunk.function in functions
             or any(line in hunk.extent for line in clues.lines.get(hunk.path, ()))
         }
 
@@ -117,9 +119,10 @@ class _Ties:
     def sole_edit(self) -> set[Hunk]:
         """With no tie: the whole change if it is one edit, in one place or repeated."""
         repeated = self._holding(self._reading.ties) if not self._reading.answers else set()
-        if repeated and self.with_support(repeated) >= {*self._hunks}:
+        edits = [hunk for hunk in self._hunks if not _is_aside(hunk)] or self._hunks
+        if repeated and self.with_support(repeated) >= {*edits}:
             return repeated
-        return set(self._hunks) if self._hunks and in_one_place(self._hunks) else set()
+        return set(edits) if edits and in_one_place(edits) else set()
 
     def companions(self, tied: Collection[Signal]) -> set[Hunk]:
         """The same edit to names that no log shows, since a test stops at its first error."""
@@ -142,10 +145,16 @@ class _Ties:
         return kept | self._locks if self._locks and kept & self._holding(pins) else kept
 
     def _at(self, path: str, lines: Collection[int]) -> Iterator[Hunk]:
-        """The hunks that change these lines. For a line that stays, what is added beside it."""
+        """The hunks that change the statements on these lines, or else those added beside them."""
+        old = lines_of(self._files[path].before)
+        hunks = [hunk for hunk in self._in_file.get(path, ()) if not hunk.only_defines]
         for line in lines:
-            near = [h for h in self._in_file.get(path, ()) if h.touches(line) and not h.only_defines]
-            yield from [hunk for hunk in near if hunk.old] or near
+            statement = _statement(old, line)
+            near = [hunk for hunk in hunks if any(map(hunk.touches, statement))]
+            inside = [
+                hunk for hunk in near if hunk.old or statement.start <= hunk.block.start < statement[-1]
+            ]
+            yield from inside or near
 
     def _of_findings(self, signal: Signal, least: Relevance) -> set[Hunk]:
         ties = self._reading.answers.get(signal, {})
@@ -166,6 +175,23 @@ class _Ties:
             if not old[path].isdisjoint(range(hunk.block.start + 1, hunk.block.end + 1))
             or not new[path].isdisjoint(range(hunk.block.new_start + 1, hunk.block.new_end + 1))
         }
+
+
+def _statement(lines: list[str], first: int) -> range:
+    """The lines, counted from 1, from `first` to where its round and square brackets close."""
+    depth = 0
+    for last, line in enumerate(lines[first - 1 : first + _LONGEST_STATEMENT], first):
+        depth += line.count("(") + line.count("[") - line.count(")") - line.count("]")
+        if depth <= 0:
+            return range(first, last + 1)
+    return range(first, first + 1)
+
+
+def _is_aside(hunk: Hunk) -> bool:
+    """Whether it cannot have turned a check green: it adds a test, or changes only comments."""
+    adds_test = bool(_TEST.fullmatch(basename(hunk.path))) and (hunk.creates or hunk.only_defines)
+    lines = (*hunk.old, *hunk.new)
+    return adds_test or (bool(lines) and all(map(_COMMENT.match, lines)))
 
 
 def _supplies(hunk: Hunk, clues: Clues) -> bool:
