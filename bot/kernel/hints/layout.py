@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from bot.kernel.hints.hint import Hint, Remedy, Site
 from bot.kernel.rewrite.rules.site import Unsure
-from bot.kernel.syntax.lines import newline_of
+from bot.kernel.syntax.lines import Splice, newline_of
 
+_INVISIBLE = str.maketrans("·↹⏎␍", " \t\n\r")
 _OPERATOR = r"[ \t]*(\*\*=?|//=?|<<=?|>>=?|->|[-+*/%&|^@<>=!:]=|[-+*/%&|^@<>=])[ \t]*"
 
 
@@ -75,7 +76,19 @@ def _space(pattern: str, new: str) -> Callable[[Site], Remedy | None]:
     return remedy
 
 
+def _prettier(site: Site) -> Remedy | None:
+    """ESLint's Prettier plugin prints each edit in full, with symbols for what cannot be seen."""
+    old, new = (site.said.groupdict("").get(part, "").translate(_INVISIBLE) for part in ("old", "new"))
+    start = site.offset(site.column or 0)
+    if site.column is None or site.column > len(site.line) or (not old and site.splits_a_word(site.column)):
+        return None
+    found = re.compile(re.escape(old).replace("\\\n", "\r?\n")).match(site.text, start)
+    return found and Remedy("Format as Prettier asks", (Splice(*found.span(), new),))
+
+
 HINTS = (
+    Hint(r"prettier/prettier: Replace `(?P<old>[^`]*)` with `(?P<new>[^`]*)`$", _prettier),
+    Hint(r"prettier/prettier: (?:Insert `(?P<new>[^`]*)`|Delete `(?P<old>[^`]*)`)$", _prettier),
     Hint(
         r"(?i)\bW29[13]:|: trailing (?:white ?)?spaces?|line has trailing spaces|no-trailing-spaces"
         r"|illegal pattern '(?:\\s|\[ \\t\]| )\+?\$'",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, count, pairwise
 
 _N = r"\d{1,9}"
 _SUMMARIES = [
@@ -33,7 +33,11 @@ _SUMMARIES = [
         rf"Ran (?P<total>{_N}) tests? in [\d.]+s(?P<unittest>)",
     )
 ]
-_ANY = re.compile(r"\s*(?:\[\w+\] )?(?:[\d=#\u2139]|no tests|[Tt]est|OK|Passed!|Failed!|--- |Ran )")
+_ANY = re.compile(
+    r" *+(?:\d+(?:%| [efprtsx])|=+ (?:\d|no|RUN)|[#\u2139] [pf]|(?:\[\w+\] )?Tests|no tests|test result|OK"
+    r"|Passed!|Failed!|--- [PF]|Ran |run-last)"
+)
+"""Passes over most lines quickly."""
 _RAN = re.compile(rf"({_N}) (?:passed|failed|xfailed|xpassed)\b")
 _FAILED = re.compile(r"[1-9]\d* (?:failed|failures?)\b|Failures: [1-9]|\nFAILED")
 
@@ -54,10 +58,9 @@ def tests_run(lines: Sequence[str]) -> int | None:
 
 def _runs(lines: Sequence[str]) -> Iterator[_Run]:
     is_rerun = go_is_verbose = False
-    for index, line in enumerate(lines):
+    for index in compress(count(), map(_ANY.match, lines)):
+        line = lines[index]
         is_rerun |= line.startswith("run-last-failure: rerun")
-        if not _ANY.match(line):
-            continue
         go_is_verbose |= line.startswith("=== RUN")
         text = line.strip()
         if not (found := next(filter(None, (summary.match(text) for summary in _SUMMARIES)), None)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress, count, takewhile
 
 from packaging.utils import canonicalize_name
 
@@ -38,11 +39,15 @@ _LANGUAGES = {
 }
 _PATTERNS = [(part, re.compile(pattern)) for part, patterns in _LINES.items() for pattern in patterns]
 _LANGUAGE = re.compile("|".join(rf"{lead}(?P<{name}>\d+(?:\.\d+)+)" for name, lead in _LANGUAGES.items()))
-_HAS_VERSION = re.compile(r"\d\.\d|SHA:")
+_ANY = re.compile(
+    r" *+(?:Down|Us|Req|Succ|Package |Version|[-+`•├└]|add |npm |platform|Python|[Nn]ode|Now|go v|ru|[Jj]ava"
+    r"|openjdk|[\w.-]++(?:==| installed:))"
+)
+"""Passes over most lines quickly."""
 _LISTS = re.compile(r" ?Successfully installed |\S+ installed: ")
 _LISTED = re.compile(rf"[ ,]{_NAME}(?:-|==){_VERSION}(?=[ ,]|$)")
 _TABLE = re.compile(r"Package +Version\b")
-_ROW = re.compile(rf"{_NAME} +{_VERSION}(?: |$)|-+ -")
+_ROW = re.compile(rf"{_NAME} +{_VERSION}(?: |$)")
 
 
 def versions(lines: Sequence[str]) -> tuple[Versioned, ...]:
@@ -53,14 +58,12 @@ def versions(lines: Sequence[str]) -> tuple[Versioned, ...]:
 
 
 def _stated(lines: Sequence[str]) -> Iterator[Versioned]:
-    in_table = False
-    for index, line in enumerate(lines):
-        row = _ROW.match(line) if in_table else None
-        in_table = bool(row or _TABLE.match(line))
-        if row and row["name"]:
-            yield _versioned("pypi", row)
-        elif _HAS_VERSION.search(line):
-            yield from _in_line(line, lines[index - 1].strip())
+    for index in compress(count(), map(_ANY.match, lines)):
+        if _TABLE.match(lines[index]):
+            rows = (_ROW.match(lines[at]) for at in range(index + 2, len(lines)))
+            yield from (_versioned("pypi", row) for row in takewhile(bool, rows) if row)
+        else:
+            yield from _in_line(lines[index], lines[index - 1].strip())
 
 
 def _in_line(line: str, above: str) -> Iterator[Versioned]:

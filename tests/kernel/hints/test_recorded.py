@@ -4,10 +4,13 @@ import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bot.kernel.change import Files
 from bot.kernel.hints import HINTS, follow
 from bot.kernel.signals import read_log
+from bot.kernel.syntax import still_parses
 from tests.kernel.signals.samples import actions_job
 
 RECORDED = sorted((Path(__file__).parent / "recorded").glob("*.txt"))
@@ -47,3 +50,16 @@ def test_a_log_of_other_code_changes_nothing(path):
     failure, files, _ = load(path)
     other = Files(dict.fromkeys(files, "nothing\n" * 30))
     assert not follow(HINTS, failure.reports, other).change
+
+
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@given(st.sampled_from(RECORDED), st.data())
+def test_a_file_that_has_changed_since_is_never_left_worse_formed(path, data):
+    failure, files, _ = load(path)
+    name, text = next(iter(files.items()))
+    start, length = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, 40))
+    files[name] = (
+        text[:start] + data.draw(st.sampled_from(["", "\n", "\t", "é", '"'])) + text[start + length :]
+    )
+    for file in follow(HINTS, failure.reports, Files(files)).change:
+        assert still_parses(file.path, file.before, file.after)
