@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from posixpath import dirname
 
 from bot.kernel.gate.assertions import Assertion, assertions, statement_end
 from bot.kernel.gate.meaning import Meaning, literals, tokens
@@ -126,7 +127,8 @@ def changed_data(old: Source, new: Source) -> str | None:
     if SNAPSHOT.search(old.path) and (old.language not in HEADERS or is_test(old.path)):
         is_formatting = old.language in HEADERS and tokens(old.plain()) == tokens(new.plain())
         return None if is_formatting else "changes a snapshot"
-    if is_test(old.path) and old.language not in HEADERS and not NOT_DATA.search(old.path):
+    among_tests = is_test(f"{dirname(old.path)}/") and not old.path.startswith(".")
+    if among_tests and old.language not in HEADERS and not NOT_DATA.search(old.path):
         return None if _content(old) == _content(new) else "changes the data of a test"
     shown = [Counter(tuple(output.split()) for output in DOCTEST.findall(each.text)) for each in (old, new)]
     skips = new.text.count("doctest: +") > old.text.count("doctest: +")

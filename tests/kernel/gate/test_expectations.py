@@ -54,6 +54,8 @@ def test_what_a_test_expects_may_not_change(change):
         in_a_test("assert np.float(x) == 3", "np.float", "float"),
         in_a_test("assert user.dict() == {'a': 1}", ".dict", ".model_dump"),
         in_a_test("assert not thread.isAlive()", "isAlive", "is_alive"),
+        changing(".github/workflows/test.yml", "jobs: {a: {runs-on: ubuntu-20.04}}", "20.04", "24.04"),
+        changing("test-deps.txt", "pytest\n", "pytest", "pytest<8"),
         in_a_test("assert not a in b", "not a in", "a not in"),
         in_a_test("self.failUnless(a)", "failUnless", "assertTrue"),
         in_a_test("self.failIfEqual(a, 1)", "failIfEqual", "assertNotEqual"),
