@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -26,10 +26,12 @@ from bot.kernel.errors import EvoError
 from bot.kernel.memory.log import LOG
 from bot.queue import connect
 from bot.settings import Settings
+from bot.tools import workflow
 
 OLDEST_GIT = (2, 38)
 SAMPLE = 20
 """Repositories examined in each installation when none is named, and deliveries examined."""
+ADD_FIXER = "To run the others, commit the workflow at"
 FIX_PREFIX = "evo"
 PUSH_BLOCKERS = frozenset(
     {"creation", "update", "pull_request", "required_status_checks", "required_deployments", "merge_queue"}
@@ -235,13 +237,22 @@ def _installation(installation: Installation, app: Registration) -> Finding:
 
 
 def _sample(app: App, installation: Installation) -> Iterator[Finding]:
+    """The link to the fixer workflow fills a screen, so only the first repository that needs it gets it."""
     active = (info for info in app.repositories(installation.id) if not info.archived)
+    linked = False
     for count, info in enumerate(active):
         if count == SAMPLE:
             detail = f"only its first {SAMPLE} repositories were examined"
             yield warning(installation.account, detail, "Name the others: evo doctor OWNER/NAME ...")
             return
-        yield from _asking(info.full_name, partial(_repository, app, installation.id, info.id))
+        for finding in _asking(info.full_name, partial(_repository, app, installation.id, info.id)):
+            links = (finding.mend or "").startswith(ADD_FIXER)
+            yield (
+                replace(finding, mend=f"For a link: evo doctor {info.full_name}")
+                if links and linked
+                else finding
+            )
+            linked |= links
 
 
 def _named(app: App, registration: Registration, name: str) -> Iterator[Finding]:
@@ -271,6 +282,10 @@ def _repository(app: App, installation: int, repository: int) -> Iterator[Findin
         *_rules(repo, f"{FIX_PREFIX}/case", f"{FIX_PREFIX}/*", FIX_BLOCKERS),
     ]
     yield from findings or [ok(name, "the configuration is valid, and nothing blocks Evo's branches")]
+    if gap := workflow.gap(repo.file(workflow.PATH)):
+        detail = f"{gap}, so no built-in tool but ruff can run"
+        how = workflow.link(repo.info.url, repo.info.default_branch)
+        yield Finding(name, "ok", detail, f"{ADD_FIXER} {how}")
 
 
 def _configuration(repo: Repo, organisation: str | None) -> Iterator[Finding]:

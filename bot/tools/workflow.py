@@ -34,11 +34,14 @@ def link(repository_url: str, branch: str) -> str:
     return f"{repository_url}/new/{quote(branch)}?{query}"
 
 
-def runs_built_in_tools(text: str) -> bool:
-    """The workflow of 0.1.0 runs only the fixers that the repository itself declares."""
+def gap(text: str | None) -> str | None:
+    """Why a repository's workflow cannot run the built-in tools. That of 0.1.0 runs only its own fixers."""
+    if text is None:
+        return "the fixer workflow is missing"
     with suppress(yaml.YAMLError, KeyError, TypeError, RecursionError):
-        return "arguments" in yaml.load(text, yaml.BaseLoader)["on"]["workflow_dispatch"]["inputs"]
-    return False
+        if "arguments" in yaml.load(text, yaml.BaseLoader)["on"]["workflow_dispatch"]["inputs"]:
+            return None
+    return "the fixer workflow is an older one"
 
 
 def inputs(tool: RunTool, tree: Tree) -> dict[str, str]:

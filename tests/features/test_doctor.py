@@ -7,6 +7,7 @@ from bot.cli import main
 from bot.playground import samples
 from bot.playground.model import ScriptedModel, error
 from bot.settings import Settings
+from bot.tools import workflow
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +74,13 @@ def test_a_sound_installation_passes_and_nothing_is_written(evo, shop):
         assert f"ok       {check}: " in output
     assert "without workflows: write" in output
     assert {request.method for request in shop.bot_requests} == {"GET"}
+
+
+def test_a_repository_without_the_fixer_workflow_gets_a_link_that_adds_it(evo, shop):
+    link = f"/{shop.repo.full_name}/new/main?filename={workflow.PATH}&value="
+    assert link in evo()[1]
+    shop.commit({workflow.PATH: workflow.template("https://github.com/acme/shop")})
+    assert link not in evo()[1]
 
 
 def test_an_empty_repository_is_no_fault(github, patient, faults):
