@@ -63,6 +63,13 @@ def lacks(module, name):
             {"shop/a.py": "from .tax import Tax\n", "shop/tax.py": "class Tax: ...\n"},
             "from ..tax import Tax",
         ),
+        (
+            "cart.py",
+            "from tax import FEE\nprint(RATE)\n",
+            "cart.py:2:7: F821 undefined name 'RATE'",
+            {"tax.py": "FEE = RATE = 1\n"},
+            "from tax import FEE, RATE",
+        ),
         ("cart.py", "os.getcwd()\n", "cart.py:1:1: F821 undefined name 'os'", {}, "import os"),
         ("cart.py", "a: Any = 1\n", "cart.py:1:4: F821 undefined name 'Any'", {}, "from typing import Any"),
         (

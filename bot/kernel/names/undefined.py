@@ -21,7 +21,7 @@ def _import(site: Site) -> Remedy | None:
         return None
     if module.scopes and name in module.scopes.declared:
         raise Unsure(f"{name} is a variable elsewhere in {site.path}, so an import would hide the fault")
-    ways = _ways(site, name) or _standard(site, name)
+    ways = _ways(site, name) or _standard(site, name) or _from_a_module_in_use(site, name)
     if len(ways) != 1:
         how = "in more than one way" if ways else "nowhere"
         raise Unsure(f"{name} is undefined, and the repository imports it {how}")
@@ -76,6 +76,17 @@ def _standard(site: Site, name: str) -> list[Import]:
         return [Import((name,), name)]
     is_annotation = re.search(rf"(?::|->).*{word(name)}(?![(.])", site.line)
     return [Import(("typing", name), name, "member")] if name in typing.__all__ and is_annotation else []
+
+
+def _from_a_module_in_use(site: Site, name: str) -> list[Import]:
+    """The repository's own modules that define the name, among those that the file takes other names from."""
+    project, ways = Project(site.tree), {}
+    for imported in parse(site.path, site.text).imports if site.language == "python" else ():
+        if imported.form == "member" and (path := project.module_file(site.path, imported.module)):
+            theirs = parse(path, site.tree.read(path) or "")
+            if name in theirs.top_names and all(each.head != name for each in theirs.imports):
+                ways[path] = Import((*imported.module, name), name, "member")
+    return list(ways.values())
 
 
 def _is_circular(site: Site, imported: Import) -> bool:

@@ -63,6 +63,7 @@ ALIKE = [
         PHP + "Stack trace:\n#0 /app/bin/run.php(9): show()",
         PHP + "Stack trace:\n#0 [internal function]: show()",
     ),
+    ("Would reformat: a.py", "a.py:2:1: unformatted: File would be reformatted"),
     ("e: Feed.kt:1:1 Unresolved reference: newest", "e: Feed.kt:1:1 Unresolved reference 'newest'."),
     ('a.go:3:2: imported and not used: "os"', 'a.go:3:2: "os" imported and not used'),
     ("a.c:1:1: error: 'sum' undeclared", "a.c:1:1: error: use of undeclared identifier 'sum'"),

@@ -79,6 +79,7 @@ RULES = (
         "pyright", rf"{_PLACE} - (?P<severity>error|warning): (?P<message>.+?)(?: \((?P<code>report\w+)\))?$"
     ),
     _format("ruff", r"Would reformat: (?P<file>.+)"),
+    _format("ruff", rf"{_PLACE} unformatted: (?P<message>.+)"),
     _format("black", r"would reformat (?P<file>.+)"),
     _format("isort", r"ERROR: (?P<file>.+) Imports are incorrectly sorted"),
     Rule("black", r"error: cannot format (?P<file>.+?): (?P<message>.+)"),
