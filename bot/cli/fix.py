@@ -31,6 +31,7 @@ def fix(
     from bot.drivers.local import fix as flow
     from bot.drivers.local.repair import named
     from bot.drivers.local.workspace import LocalWorkspace
+    from bot.kernel.memory.assets import BUILT_IN, WRITTEN
 
     workspace = LocalWorkspace(store, check, partial(say, err=True), sandboxed=not no_sandbox)
     with workspace.lock():
@@ -51,7 +52,8 @@ def fix(
         means = " and ".join(dict.fromkeys(map(named, repair.mutations)))
         say(f"Changed {', '.join(repair.whole.paths)} with {means}. The check passes.")
         cost = f"{repair.usage.tokens:,} tokens" if repair.usage.steps else "no model call"
-        say(f"It took {cost}." + "".join(f" Gene {gene} remembers it." for gene in genes))
+        learned = (gene for gene in dict.fromkeys(genes) if not gene.startswith((BUILT_IN, WRITTEN)))
+        say(f"It took {cost}." + "".join(f" Gene {gene} remembers it." for gene in learned))
 
 
 def _why_not(repair: "Fixing") -> str:

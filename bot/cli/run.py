@@ -14,11 +14,14 @@ app = typer.Typer()
 
 @app.command(context_settings={"allow_interspersed_args": False})
 def run(
-    command: Annotated[list[str], typer.Argument(metavar="-- CMD...", help="The check and its arguments.")],
+    command: Annotated[list[str], typer.Argument(metavar="CMD", help="The check and its arguments.")],
     fix: Annotated[bool, typer.Option("--fix", help="Apply a known fix. The exit code is then 1.")] = False,
     store: StoreOption = None,
 ) -> None:
-    """Run a check. Name a known fix when it fails, and learn from whoever then makes it pass."""
+    """Run a check. Name a known fix when it fails, and learn from whoever then makes it pass.
+
+    For example: evo run --fix -- pytest -q
+    """
     from bot.drivers.local.passthrough import notes_file, run_through
 
     ran = run_through(command)

@@ -65,7 +65,9 @@ class WorkTree:
     def since(self, commit: str) -> Change:
         """How the tracked text files differ from a commit, whether or not that is committed."""
         old = self.repository.tree(commit)
-        paths = fields(self.git.run("diff-index", "-z", "--name-only", commit, "--"))
+        # With --numstat git compares contents, after its own conversion of line ends.
+        rows = fields(self.git.run("diff-index", "-z", "--numstat", commit, "--"))
+        paths = (row.split("\t", 2)[2] for row in rows if not row.startswith("0\t0\t"))
         files = (FileChange(path, old.read(path), self.read(path)) for path in paths)
         return Change(tuple(f for f in files if f.before != f.after and "\0" not in f"{f.before}{f.after}"))
 

@@ -69,3 +69,9 @@ def test_an_export_leaves_the_tree_and_the_index_alone(person, tree, monkeypatch
 def test_outside_a_repository_says_so(tmp_path):
     with pytest.raises(GitError, match="is not in a git repository"):
         WorkTree(tmp_path)
+
+
+def test_line_ends_that_git_converts_are_no_change(person):
+    head = person.commit({".gitattributes": "* text eol=crlf\n", "run.bat": "a\n", "b": "b\n"})
+    person.write({"run.bat": "a\r\n", "b": "c\n"})
+    assert list(WorkTree(person.path).since(head)) == [FileChange("b", "b\n", "c\n")]
