@@ -23,6 +23,7 @@ from pydantic import (
     model_validator,
 )
 
+from bot.kernel.config import Config
 from bot.kernel.errors import EvoError
 from bot.kernel.redact import SECRET_VARIABLES
 
@@ -191,6 +192,10 @@ class Settings(BaseModel):
         if len(words) % 2:
             raise ValueError("must give a URL and a public key for each peer: 'URL KEY, URL KEY'")
         return [{"url": url, "key": key} for url, key in zip(words[::2], words[1::2], strict=True)]
+
+    def applied_to(self, config: Config) -> Config:
+        """A repository's settings, less what the operator has turned off."""
+        return config if self.evo_builtin_genes else config.model_copy(update={"builtin_genes": False})
 
     @property
     def has_app(self) -> bool:

@@ -18,7 +18,7 @@ MANUAL = (ROOT / "docs/commands.md").read_text()
 
 
 def leaves(command, words=("evo",)):
-    if not hasattr(command, "commands"):
+    if not hasattr(command, "commands") or command.invoke_without_command:
         yield (
             " ".join(words),
             {name for param in command.params for name in param.opts if name.startswith("--")},

@@ -28,6 +28,11 @@ class Finish(Ending):
     """The cause and its remedy in a sentence or two, useful to someone who meets it elsewhere."""
     remaining_goals: list[str] = Field(default=[], max_length=20)
     """The sub-goals still to do, in order."""
+    gene: str = ""
+    """Optional, if the fix is a mechanical migration that will recur: the same fix as a gene, in YAML.
+    It is kept only if it gives exactly your edits. Keys: `summary`; `signals`, a list of RE2 patterns for the
+    error; `language`; `imports`, a list of statements; `rules`, a list of `rename: {old.name: new.name}`,
+    or `replace: old($x)` with `to: new($x)`, or `text: PATTERN` with `to: TEXT` and `files: [GLOB]`."""
 
     def run(self, desk: Desk) -> Result:
         if not desk.workspace.change:
@@ -38,6 +43,7 @@ class Finish(Ending):
             title=desk.line(self.title, 72) or desk.line(f"Change {desk.workspace.change.paths[0]}", 72),
             strategy=desk.line(self.strategy or self.title, 500),
             goals=tuple(desk.line(goal, 200) for goal in self.remaining_goals),
+            gene=self.gene,
             reflect=self.reflect,
         )
 

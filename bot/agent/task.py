@@ -74,5 +74,7 @@ class Result:
     strategy: str = ""
     goals: tuple[str, ...] = ()
     fixer: str = ""
+    gene: str = ""
+    """The YAML that the model handed in with its change, unchecked."""
     reflect: bool = False
     usage: Usage = field(default_factory=Usage)

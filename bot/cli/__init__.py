@@ -18,6 +18,7 @@ MODULES = (
     "run",
     "action",
     "genes",
+    "store",
     "exchange",
     "history",
     "cycle",

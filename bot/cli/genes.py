@@ -1,45 +1,96 @@
-"""`evo genes`, `evo show` and `evo store`."""
+"""`evo genes`, `evo show`, `evo revoke` and `evo forget`."""
 
-from typing import Annotated
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.cli.options import JsonOption, StoreOption, decline, say, say_json
+from bot.kernel.errors import EvoError
+
+if TYPE_CHECKING:
+    from bot.kernel.memory.assets import Gene
 
 app = typer.Typer()
-store_app = typer.Typer(help="Check and mend the store.")
-app.add_typer(store_app, name="store")
+genes_app = typer.Typer()
+app.add_typer(genes_app, name="genes")
 
 GeneArgument = Annotated[str, typer.Argument(metavar="ID", help="A gene's id, or the start of it.")]
 
 
-@app.command()
-def genes(store: StoreOption = None, json: JsonOption = False) -> None:
+@genes_app.callback(invoke_without_command=True)
+def genes(
+    context: typer.Context,
+    builtin: Annotated[bool, typer.Option("--builtin", help="List the genes that ship with Evo.")] = False,
+    store: StoreOption = None,
+    json: JsonOption = False,
+) -> None:
     """List the genes."""
-    from bot.drivers.local.checkout import open_store
+    if context.invoked_subcommand:
+        return
     from bot.kernel.memory.projections import gene_json
 
-    found = list(open_store(store).read().genes.values())
+    found = _built_in(store) if builtin else _own(store)
     if json:
-        return say_json([gene_json(gene) for gene in found])
-    if not found:
-        return say("No genes yet. Teach one with: evo learn REV --log FILE")
-    say(f"{'GENE':10}  {'STATE':11}  PASSED  FAILED  ANSWERS")
-    for gene in found:
-        say(f"{gene.id:10}  {gene.state:11}  {gene.successes:6}  {gene.failures:6}  {gene.summary}")
-    return None
+        say_json([gene_json(gene) for gene in found])
+    elif not found:
+        say("No genes yet. Teach one with: evo learn REV --log FILE")
+    else:
+        width = max(10, *(len(gene.id) for gene in found))
+        say(f"{'GENE':{width}}  {'STATE':11}  PASSED  FAILED  ANSWERS")
+        for gene in found:
+            say(f"{gene.id:{width}}  {gene.state:11}  {gene.successes:6}  {gene.failures:6}  {gene.summary}")
+
+
+@genes_app.command("test")
+def check_genes(
+    path: Annotated[
+        Path | None,
+        typer.Argument(metavar="[PATH]", help="A file or a folder. By default, .github/evo/genes."),
+    ] = None,
+    json: JsonOption = False,
+) -> None:
+    """Check written genes, and run their examples."""
+    from bot.drivers.local.genes import run_examples
+    from bot.kernel.genes.format import FOLDER
+
+    results = list(run_examples(path))
+    if json:
+        say_json([asdict(result) for result in results])
+    if not results:
+        decline(f"there is no .yml file in {path or FOLDER}")
+    for result in results:
+        for fault in result.faults:
+            say(fault, err=True)
+        if not (json or result.faults):
+            passed = {0: "it has no examples", 1: "its example passes"}.get(result.examples)
+            say(f"{result.file} is valid, and {passed or f'its {result.examples} examples pass'}.")
+    if any(result.faults for result in results):
+        raise typer.Exit(1 if all(result.valid for result in results) else 2)
 
 
 @app.command()
-def show(name: GeneArgument, store: StoreOption = None, json: JsonOption = False) -> None:
+def show(
+    name: GeneArgument,
+    yaml: Annotated[bool, typer.Option("--yaml", help="Print it as a file for .github/evo/genes.")] = False,
+    store: StoreOption = None,
+    json: JsonOption = False,
+) -> None:
     """Show a gene: what it answers, its rules, its capsules and its history."""
-    from bot.drivers.local.checkout import open_store
+    from bot.drivers.local.checkout import now, open_store
+    from bot.drivers.local.genes import written_here
+    from bot.kernel.genes import export, lookup
     from bot.kernel.memory.projections import capsule_json, gene_json
 
-    memory = open_store(store).read()
-    gene = memory.find(name)
-    rules = memory.lesson(gene).describe()
-    patch = memory.evidence(gene.capsules[-1].evidence).change.diff
+    if yaml and json:
+        raise EvoError("choose either --yaml or --json")
+    memory, written = open_store(store).read(), written_here().genes if "." in name else []
+    gene = lookup.find(name, memory, now(), written)
+    if yaml:
+        return say(export.as_yaml(gene, memory, written))
+    rules = memory.lesson(gene).describe() if gene.learned else []
+    patch = memory.evidence(gene.capsules[-1].evidence).change.diff if gene.capsules else ""
     if json:
         fields = gene.model_dump(
             mode="json", include={"strategy", "fixer", "constraints", "history", "outcomes"}
@@ -51,6 +102,7 @@ def show(name: GeneArgument, store: StoreOption = None, json: JsonOption = False
         "Answers": [cause.label for cause in gene.causes],
         "Strategy": gene.strategy.splitlines(),
         "Rules": rules,
+        "Definition": (lookup.text_of(gene.id, written) or "").splitlines(),
         "Capsules": [
             f"{c.id}  {c.at:%Y-%m-%d}  {c.proof}, confidence {gene.confidence(c):.2f}"
             f"  {c.origin.repository} {c.origin.commit[:7]}  {c.environment}".rstrip()
@@ -69,67 +121,53 @@ def show(name: GeneArgument, store: StoreOption = None, json: JsonOption = False
 def revoke(name: GeneArgument, store: StoreOption = None) -> None:
     """Stop using a gene. Only a person can teach its fix again."""
     from bot.drivers.local.checkout import open_store
+    from bot.drivers.local.genes import written_here
+    from bot.kernel.genes import lookup
     from bot.kernel.learning import move
+    from bot.kernel.memory.store import Draft
 
-    opened = open_store(store)
-    gene = opened.read().find(name)
-    opened.write("Revoke a gene", lambda d: move(d, d.memory.find(gene.id), "revoked", "a user revoked it"))
-    say(f"Gene {gene.id} is revoked.")
+    written = written_here().genes if "." in name else []
 
+    def record(draft: Draft) -> str:
+        gene = lookup.find(name, draft.memory, draft.now, written)
+        move(draft, gene, "revoked", "a user revoked it")
+        return gene.id
 
-@store_app.command()
-def sync() -> None:
-    """Fetch the evolution branch from origin, put this clone's events on top, and push them."""
-    from bot.drivers.local import remote
-    from bot.git import Repository
-
-    pushed = remote.sync(Repository.find())
-    say("Pushed this clone's events to origin." if pushed else "This clone has nothing that origin lacks.")
+    say(f"Gene {open_store(store).write('Revoke a gene', record)} is revoked.")
 
 
-@store_app.command()
-def verify(store: StoreOption = None, json: JsonOption = False) -> None:
-    """Check the hash chain, the evidence and the projections."""
-    from bot.drivers.local.checkout import existing_store
-    from bot.kernel.memory import upkeep
-
-    faults = upkeep.verify(existing_store(store))
-    if json:
-        say_json({"sound": not faults, "faults": faults})
-    if faults:
-        decline("; ".join(faults))
-    if not json:
-        say("The store is sound.")
-
-
-@store_app.command()
-def rebuild(store: StoreOption = None) -> None:
-    """Derive the projections from the log again."""
-    from bot.drivers.local.checkout import existing_store
-    from bot.kernel.memory import upkeep
-
-    rebuilt = upkeep.rebuild(existing_store(store))
-    say(f"Rebuilt {', '.join(rebuilt)}." if rebuilt else "The projections are current.")
-
-
-@store_app.command()
-def purge(
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="Genes, capsules or evidence files to drop.")
-    ] = None,
+@app.command()
+def forget(
+    name: Annotated[
+        str, typer.Argument(metavar="CAPSULE", help="An id from `evo show`, or the start of it.")
+    ],
     store: StoreOption = None,
 ) -> None:
-    """Start a new chain without some evidence, or without damage. Rejections and revocations stay."""
+    """Drop one learned fix from its gene, and keep the others."""
     from bot.drivers.local.checkout import existing_store
-    from bot.kernel.memory import upkeep
+    from bot.kernel.forgetting import forget as drop
 
-    opened = existing_store(store)
-    purged = upkeep.purge(opened, names or ())
-    say(f"Started a new chain, without any damaged events. Genes kept: {len(opened.read().genes)}.")
-    say(f"Capsules dropped with their evidence: {', '.join(purged.removed) or 'none'}.")
-    if purged.revoked_again:
-        say(f"Revoked again, as the record of it was damaged: {', '.join(purged.revoked_again)}.")
-    if purged.in_doubt:
-        say(f"genes.json was lost, so check that none of these was revoked: {', '.join(purged.in_doubt)}.")
-    if store is None:
-        say("Publish it with: git push --force-with-lease origin evolution")
+    event, left = existing_store(store).write("Forget a capsule", lambda draft: drop(draft, name))
+    rest = f"keeps {left} more" if left else "had no other, so it is gone"
+    say(f"Forgot capsule {event.capsule}. Gene {event.gene} {rest}.")
+
+
+def _own(store: Path | None) -> list["Gene"]:
+    from bot.drivers.local.checkout import now, open_store
+    from bot.drivers.local.genes import written_here
+    from bot.kernel.genes import lookup
+
+    memory, written = open_store(store).read(), written_here()
+    for fault in written.faults:
+        say(f"evo: {fault}", err=True)
+    recorded = {g.id: g if g.learned else lookup.find(g.id, memory, now()) for g in memory.genes.values()}
+    return list((recorded | {g.id: g for g in lookup.with_records(written.genes, memory, now())}).values())
+
+
+def _built_in(store: Path | None) -> list["Gene"]:
+    """Outside a repository they are listed without their records."""
+    from bot.drivers.local.checkout import now, open_store
+    from bot.drivers.local.genes import repository_root
+    from bot.kernel.genes import lookup
+
+    return lookup.built_in(open_store(store).read() if store or repository_root() else None, now())

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from bot.drivers.local import remote
+from bot.drivers.local.genes import gene_files_in
 from bot.drivers.local.packages import Installed
 from bot.git import BranchBackend, Repository, WorkTree
 from bot.kernel import config
@@ -89,13 +90,14 @@ class Checkout:
             failures=(failure,) if failure else (),
             tree=self.tree,
             memory=memory,
-            config=self.config,
+            config=self._settings.applied_to(self.config),
             now=at,
             seed=seed,
             under_review=self._pins_under_review() if on_default_branch else self._under_review(),
             on_default_branch=on_default_branch,
             packages=Installed(self.tree.root, check or "", failure.evidence if failure else ""),
             check=check or "",
+            gene_files=gene_files_in(self.tree.root),
             weight=reputation.weigher(lambda: reputation.reputations(memory.genes.values(), at)),
         )
 

@@ -12,6 +12,7 @@ from bot.drivers.local.workspace import LocalWorkspace
 from bot.drivers.model_context import build_task
 from bot.kernel import learning
 from bot.kernel.change import Change
+from bot.kernel.genes.drafts import drafted
 from bot.kernel.memory.assets import CaseRecord
 from bot.kernel.memory.events import Event, Settled, Spent
 from bot.kernel.memory.store import Draft
@@ -42,6 +43,7 @@ class Fixing(Repair):
         self._subject, self._repeats = subject, repeats
         self._opened = self._store.clock()
         self._steered = False
+        self._drafts: list[Event] = []
 
     def with_model(self, model: Model, task: Task, attempts: int) -> None:
         """Ask the model whenever nothing known is left. Only edits that get nowhere use up `attempts`."""
@@ -123,6 +125,8 @@ class Fixing(Repair):
             self.stop, self.repeated = Result(Outcome.GAVE_UP, repeat), True
             return Attempt(result.strategy, Judgement.STAGNANT, repeat, kept=False)
         checked = self.check(step)
+        if checked.kept:
+            self._drafts += drafted(result.gene, step.problem, change, self.workspace.secrets)
         kept = checked.kept and not self.progress.kept[-1].provisional
         if kept:
             self.goals = result.goals
@@ -152,6 +156,7 @@ class Fixing(Repair):
             draft.record(Settled(case=self._settled(draft)))
         if not self.passed:
             return []
+        draft.record(*self._drafts)
         taught = (self._learn(draft, lesson) for lesson in _lessons(self.rounds) if lesson.problem.failures)
         return [*self.progress.genes, *filter(None, taught)]
 

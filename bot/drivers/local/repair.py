@@ -10,6 +10,7 @@ from bot.drivers.local.workspace import LocalWorkspace
 from bot.git import ConflictError, GitError
 from bot.kernel import learning
 from bot.kernel.change import Change
+from bot.kernel.genes.reading import read_genes
 from bot.kernel.memory.assets import Outcome
 from bot.kernel.memory.progress import Progress
 from bot.kernel.memory.store import Draft
@@ -72,6 +73,8 @@ class Repair:
         self._first = problem
         self._kept: dict[str, Kept] = {}
         self._misses = 0
+        for fault in read_genes(problem.gene_files, problem.config).faults:
+            workspace.say(f"Passed over a gene that is invalid: {fault}")
 
     @property
     def rounds(self) -> list[Kept]:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from bot.drivers.local.genes import written_here
 from bot.drivers.local.repair import Repair, named
 from bot.drivers.local.workspace import LocalWorkspace
 from bot.kernel import copies
 from bot.kernel.change import Change
+from bot.kernel.genes import lookup
 from bot.kernel.memory.evidence import Evidence
 from bot.kernel.memory.store import Draft
 from bot.kernel.repair import Mutation, Run, Try
@@ -66,7 +68,7 @@ def replay(workspace: LocalWorkspace, failure: Failure | None, gene: str | None 
 
 def _open(workspace: LocalWorkspace, failure: Failure | None, gene: str | None) -> Repair:
     local = workspace.local
-    only = local.store.read().find(gene) if gene else None
+    only = lookup.find(gene, local.store.read(), local.store.clock(), written_here().genes) if gene else None
     failure = failure or workspace.first_failure()
     case = local.case(failure)
     problem = local.problem(failure, case, workspace.check)

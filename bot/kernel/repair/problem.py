@@ -1,6 +1,6 @@
 """Everything that a source of fixes may look at."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -38,6 +38,9 @@ class Problem:
     """The check's command, when Evo runs it in a checkout."""
     uploads: Callable[[], Iterable[Upload | str]] = tuple
     """Downloads the fixes that the red jobs uploaded. For one that cannot be used, it gives the reason."""
+
+    gene_files: Mapping[str, str] = field(default_factory=dict)
+    """The text of each written gene, by its file's name. The App reads them from the default branch."""
 
     only: Gene | None = None
     """The one gene that a person asked for."""

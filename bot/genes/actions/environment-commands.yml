@@ -1,0 +1,28 @@
+summary: Set variables and paths through GitHub's files
+reason: GitHub disabled the `set-env` and `add-path` commands.
+signals:
+  - The `(set-env|add-path)` command is disabled
+  - Unable to process command '::(set-env|add-path)
+rules:
+  - text: (?m)\becho (["']?)::set-env name=([\w-]+)::([^\r\n]*)
+    to: echo \1\2=\3 >> "$GITHUB_ENV"
+    files: [/.github/, action.yml, action.yaml, "*.sh"]
+  - text: (?m)\becho (["']?)::add-path::([^\r\n]*)
+    to: echo \1\2 >> "$GITHUB_PATH"
+    files: [/.github/, action.yml, action.yaml, "*.sh"]
+examples:
+  - log: |
+      Error: The `set-env` command is disabled.
+    file: .github/workflows/ci.yml
+    before: |
+      jobs:
+        build:
+          steps:
+            - run: echo "::set-env name=VERSION::$(cat VERSION)"
+            - run: echo "::add-path::$HOME/bin"
+    after: |
+      jobs:
+        build:
+          steps:
+            - run: echo "VERSION=$(cat VERSION)" >> "$GITHUB_ENV"
+            - run: echo "$HOME/bin" >> "$GITHUB_PATH"

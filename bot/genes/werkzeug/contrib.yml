@@ -1,0 +1,25 @@
+summary: Import middleware from werkzeug.middleware
+reason: Werkzeug 1.0 removed `werkzeug.contrib`. `ProxyFix` is told to trust the headers that it used to.
+signals:
+  - No module named 'werkzeug\.contrib'
+rules:
+  - argument: x_host
+    of: [werkzeug.contrib.fixers.ProxyFix]
+    add: "1"
+  - rename:
+      werkzeug.contrib.fixers.ProxyFix: werkzeug.middleware.proxy_fix.ProxyFix
+      werkzeug.contrib.lint.LintMiddleware: werkzeug.middleware.lint.LintMiddleware
+      werkzeug.contrib.profiler.ProfilerMiddleware: werkzeug.middleware.profiler.ProfilerMiddleware
+examples:
+  - log: |
+      ModuleNotFoundError: No module named 'werkzeug.contrib'
+    before: |
+      from werkzeug.contrib.fixers import ProxyFix
+
+      proxy = ProxyFix(print)
+      print(proxy.x_for, proxy.x_proto, proxy.x_host)
+    after: |
+      from werkzeug.middleware.proxy_fix import ProxyFix
+
+      proxy = ProxyFix(print, x_host=1)
+      print(proxy.x_for, proxy.x_proto, proxy.x_host)

@@ -1,0 +1,158 @@
+"""The edits to Python that a pattern cannot express: decorators, added arguments and added functions."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
+
+from ast_grep_py import SgNode
+
+from bot.kernel.rewrite.declared import Unsure
+from bot.kernel.syntax import Module, parse, with_import, without_import
+from bot.kernel.syntax.lines import Splice, line_around, spliced
+from bot.kernel.syntax.tree import kind_of, parts, span, text_of
+
+_PROTOCOL = ("__await__", "__iter__")
+"""These must stay generators, since `await` and `yield from` call them for one."""
+_OPENS_FILE = re.compile(r"""\A[ru]?["']|^\s*(?:from \S+ )?import """, re.MULTILINE)
+"""A docstring, or a statement that imports something."""
+
+
+def without_decorator(path: str, text: str, name: str, *, asynchronous: bool) -> str:
+    """Remove a decorator. With `asynchronous`, the generators that had it become coroutines."""
+    module = parse(path, text)
+    decorators = [each for each in _nodes(module, "decorator") if _full_name(module, parts(each)[0]) == name]
+    splices = [Splice(*line_around(text, *span(each)), "") for each in decorators]
+    if asynchronous:
+        owners = (each.parent() for each in decorators)
+        splices += _as_coroutines(module, [each for owner in owners if (each := parts(owner)[-1])])
+    if not splices:
+        return text
+    edited = spliced(text, splices)
+    for imported in dict.fromkeys(module.imports):
+        if module.uses(imported) and not parse(path, edited).uses(imported):
+            edited = without_import(parse(path, edited), imported)
+    return edited
+
+
+def with_argument(
+    path: str, text: str, functions: Collection[str], name: str, value: str, position: int | None
+) -> str:
+    """Add `name=value` to the calls that pass it neither by name nor in its place."""
+    module, splices = parse(path, text), []
+    for call in _nodes(module, "call"):
+        function, listed = call.field("function"), call.field("arguments")
+        if not (function and listed) or (full := _full_name(module, function)) not in functions:
+            continue
+        arguments = parts(listed)
+        unnamed = [each for each in arguments if each.kind() != "keyword_argument"]
+        named = any(text_of(each.field("name")) == name for each in arguments)
+        if (
+            named
+            or any("splat" in each.kind() for each in unnamed)
+            or (position and len(unnamed) >= position)
+        ):
+            continue
+        added = f"{name}={_spelt_like(function.text(), full, value)}"
+        if not arguments:
+            splices.append(Splice(span(listed)[0] + 1, span(listed)[0] + 1, added))
+            continue
+        start, end = span(arguments[-1])
+        margin = text[line_around(text, start, start)[0] : start]
+        splices.append(Splice(end, end, f",\n{margin}{added}" if margin.isspace() else f", {added}"))
+    return spliced(text, splices)
+
+
+def defined_name(source: str) -> str | None:
+    """The name of the one function or class that follows a snippet's imports."""
+    names = re.findall(r"(?m)^(?:def|class) (\w+)", source)
+    return names[0] if len(names) == 1 and parse("snippet.py", source).parses else None
+
+
+def with_definition(path: str, text: str, source: str) -> str:
+    """Add a function, and the imports that it needs, if the file uses its name and does not have it."""
+    name, module = defined_name(source) or "", parse(path, text)
+    if name not in module.variables or name in module.top_names:
+        return text
+    snippet = parse("snippet.py", source)
+    for imported in snippet.imports:
+        if imported.head not in module.top_names or _is_package(module, imported.head):
+            module = parse(path, with_import(module, imported))
+        elif imported not in module.imports:
+            raise Unsure(f"{path} has its own {imported.head}")
+    body = source[max((each.end for each in snippet.statements), default=0) :].strip()
+    return _inserted(module, body, module.variables[name][0])
+
+
+def _is_package(module: Module, name: str) -> bool:
+    return any(each.head == name == each.path[0] and each.form != "member" for each in module.imports)
+
+
+def _inserted(module: Module, body: str, first_use: int) -> str:
+    """Below the opening imports, which a linter wants first, and above the first use."""
+    opening = takewhile(
+        lambda each: span(each)[1] <= first_use and not each.kind().endswith("_definition"),
+        parts(module.root),
+    )
+    ends = [span(each)[1] for each in opening if _OPENS_FILE.search(each.text())]
+    start = line_around(module.text, ends[-1], ends[-1])[1] if ends else span(parts(module.root)[0])[0]
+    blank = len(re.findall(r"^(?:[ \t]*\r?\n)*", module.text[start:])[0])
+    above = "\n\n" if ends else ""
+    return spliced(module.text, [Splice(start, start + blank, f"{above}{body}\n\n\n")])
+
+
+def _as_coroutines(module: Module, functions: Sequence[SgNode]) -> Iterator[Splice]:
+    decorated = {span(each) for each in functions}
+    names = {text_of(each.field("name")) for each in functions}
+    for function in functions:
+        if text_of(function.field("name")) not in _PROTOCOL and not function.text().startswith("async"):
+            yield Splice(span(function)[0], span(function)[0], "async ")
+    for node in _nodes(module, "yield"):
+        owner = next((each for each in node.ancestors() if each.kind() == "function_definition"), None)
+        if owner is None:
+            continue
+        name, delegates = text_of(owner.field("name")), node.text().split()[1:2] == ["from"]
+        calls_one = delegates and _called(parts(node)[0]) in names
+        if name in _PROTOCOL and calls_one:
+            yield Splice(span(node)[1], span(node)[1], ".__await__()")
+        elif name not in _PROTOCOL and span(owner) in decorated:
+            if not delegates:
+                raise Unsure(f"{name} has a bare yield, which a coroutine cannot")
+            yield from _awaiting(node)
+        elif calls_one:
+            raise Unsure(f"{name} is a plain generator, and could no longer yield from a coroutine")
+
+
+def _awaiting(node: SgNode) -> Iterator[Splice]:
+    """`await` binds more tightly than `yield from`."""
+    operand = parts(node)[0]
+    start, end = span(operand)
+    if operand.kind() in ("call", "attribute", "identifier", "subscript", "parenthesized_expression"):
+        yield Splice(span(node)[0], start, "await ")
+    else:
+        yield from (Splice(span(node)[0], start, "await ("), Splice(end, end, ")"))
+
+
+def _called(node: SgNode) -> str:
+    return text_of(node.field("function")).rpartition(".")[2] if kind_of(node) == "call" else ""
+
+
+def _nodes(module: Module, kind: str) -> list[SgNode]:
+    return list(module.tree.nodes(kind)) if module.tree else []
+
+
+def _full_name(module: Module, node: SgNode) -> str:
+    """What a dotted name stands for, given the file's imports."""
+    head, *rest = node.text().split(".")
+    if not (imported := module.resolve(head, span(node)[0])):
+        return ""
+    return ".".join((*imported.head_path, *rest))
+
+
+def _spelt_like(written: str, full: str, value: str) -> str:
+    """A value from the function's own module is reached as the function is: `models.CASCADE`."""
+    package, member = full.rpartition(".")[0], value.rpartition(".")[2]
+    if value != f"{package}.{member}":
+        return value
+    if "." not in written:
+        raise Unsure(f"{written} is imported by name, and {member} is not")
+    return f"{written.rpartition('.')[0]}.{member}"

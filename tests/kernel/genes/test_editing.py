@@ -1,0 +1,129 @@
+import pytest
+
+from bot.kernel.change import Files
+from bot.kernel.config import Config
+from bot.kernel.genes.builtin import builtin_genes
+from bot.kernel.genes.editing import change_of
+from bot.kernel.genes.reading import read_gene
+from bot.kernel.rewrite.declared import Unsure
+from bot.kernel.signals.failure import Signal
+
+
+def gene(rules):
+    return read_gene("a.yml", f"summary: a\nsignals: [a]\nrules:\n{rules}", Config()).definition
+
+
+def built_in(name):
+    return next(each.definition for each in builtin_genes() if each.id == f"builtin.{name}")
+
+
+def edited(definition, files, message="a", sites=(("app.py", 1),)):
+    signal = Signal("python", "Error", message, *sites[0], sites=sites)
+    return {file.path: file.after for file in change_of(definition, [signal], Files(files))}
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ("", {"app.py": "a.new\nb.new\nc.old\n"}),
+        ("where: line", {"app.py": "a.new\nb.old\nc.old\n"}),
+        ("where: file", {"app.py": "a.new\nb.new\nc.new\n"}),
+        ("where: repository", {"app.py": "a.new\nb.new\nc.new\n", "other.py": "d.new  # d.old\n"}),
+    ],
+)
+def test_where_says_how_far_an_attribute_changes(where, expected):
+    files = {"app.py": "a.old\nb.old\nc.old\n", "other.py": "d.old  # d.old\n", "vendor/lib.py": "e.old\n"}
+    rule = gene(f"- attributes: {{old: new}}\n  {where}")
+    assert edited(rule, files, sites=(("app.py", 1), ("app.py", 2))) == expected
+
+
+def test_a_method_that_the_repository_defines_changes_only_where_the_log_points():
+    files = {"app.py": "a.old()\nb.old()\n", "own.py": "class B:\n    def old(self): ...\n"}
+    assert edited(gene("- attributes: {old: new}\n  where: repository"), files) == {
+        "app.py": "a.new()\nb.old()\n"
+    }
+
+
+def test_logged_lines_follow_the_edits_of_earlier_rules():
+    rules = '- text: "# head"\n  to: "# one\\n# two"\n  files: ["*.py"]\n- attributes: {old: new}'
+    after = edited(gene(rules), {"app.py": "# head\na.old\nb.old\n"}, sites=(("app.py", 3),))
+    assert after == {"app.py": "# one\n# two\na.old\nb.new\n"}
+
+
+def test_text_keeps_line_ends_and_bytes_that_are_not_utf_8():
+    rule = gene("- text: v(\\d) (\\S+)\n  to: w\\1 \\2\n  files: [notes]")
+    assert edited(rule, {"notes": "caf\udce9 v1 \udce9\r\n\xe9 v2 b\r\n"}) == {
+        "notes": "caf\udce9 w1 \udce9\r\n\xe9 w2 b\r\n"
+    }
+
+
+def test_a_module_that_would_still_be_imported_gets_no_fix():
+    files = {"app.py": "import cgi\n\ncgi.escape(a)\ncgi.FieldStorage()\n"}
+    with pytest.raises(Unsure, match="uses cgi in a way that the rules do not cover"):
+        edited(built_in("python.cgi"), files, "No module named 'cgi'")
+
+
+def test_an_unused_import_of_the_missing_module_goes_unless_another_file_takes_it():
+    files = {"app.py": "import cgi\nimport os\n"}
+    assert edited(built_in("python.cgi"), files, "No module named 'cgi'") == {"app.py": "import os\n"}
+    with pytest.raises(Unsure):
+        edited(built_in("python.cgi"), files | {"b.py": "from app import cgi\n"}, "No module named 'cgi'")
+
+
+def test_an_error_in_a_dependency_gets_no_fix():
+    files = {"app.py": "import library\n", "other.py": "import collections\n\ncollections.Mapping\n"}
+    with pytest.raises(Unsure, match="a dependency may"):
+        edited(built_in("python.collections-abc"), files, "module 'collections' has no attribute 'Mapping'")
+
+
+def test_a_function_is_added_below_the_imports_and_above_the_comments_of_what_follows():
+    before = '"""Sums."""\nfrom fractions import gcd\nimport os\n\n'
+    before += "# Reduces.\ndef f(a):\n    return gcd(a, os.sep)\n"
+    after = edited(built_in("python.gcd"), {"app.py": before})["app.py"]
+    assert after.startswith('"""Sums."""\nimport os\n\n\ndef _gcd(a, b):\n')
+    assert after.endswith(" else a\n\n\n# Reduces.\ndef f(a):\n    return _gcd(a, os.sep)\n")
+
+
+def test_an_added_function_is_not_rewritten_to_call_itself():
+    loop = built_in("python.asyncio-event-loop")
+    once = edited(loop, {"app.py": "import asyncio\n\nasyncio.get_event_loop()\n"})
+    with pytest.raises(Unsure, match="nothing to change"):
+        edited(loop, once)
+
+
+def test_coroutines_keep_their_meaning():
+    before = """from asyncio import coroutine
+
+class Lock:
+    @coroutine
+    def acquire(self):
+        def numbers():
+            yield from range(2)
+        return (yield from self.a or self.b)
+
+    def __await__(self):
+        yield from self.acquire()
+"""
+    after = edited(built_in("python.asyncio-coroutine"), {"app.py": before})["app.py"]
+    assert "import" not in after
+    assert "    async def acquire(self):\n        def numbers():\n            yield from range(2)\n" in after
+    assert "return (await (self.a or self.b))" in after
+    assert "    def __await__(self):\n        yield from self.acquire().__await__()" in after
+
+
+@pytest.mark.parametrize("rest", ["    yield\n", "    pass\ndef g():\n    yield from f()\n"])
+def test_a_generator_that_cannot_become_a_coroutine_gets_no_fix(rest):
+    with pytest.raises(Unsure, match="coroutine"):
+        edited(
+            built_in("python.asyncio-coroutine"),
+            {"app.py": f"import asyncio\n@asyncio.coroutine\ndef f():\n{rest}"},
+        )
+
+
+def test_an_argument_is_added_only_where_it_is_surely_absent():
+    calls = ["(A)", "(A, m.PROTECT)", "(A, on_delete=m.PROTECT)", "(A, **more)", "(\n    A,\n)"]
+    before = "from django.db import models as m\n" + "".join(f"m.ForeignKey{call}\n" for call in calls)
+    after = before.replace("(A)", "(A, on_delete=m.CASCADE)").replace(
+        "A,\n", "A,\n    on_delete=m.CASCADE,\n"
+    )
+    assert edited(built_in("django.on-delete"), {"app.py": before}) == {"app.py": after}
