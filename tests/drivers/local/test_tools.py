@@ -7,6 +7,7 @@ import subprocess
 from zipfile import ZipFile
 
 import pytest
+from pre_commit.store import Store
 
 from bot.drivers.local.checkout import open_store
 from bot.kernel import learning
@@ -82,6 +83,29 @@ def test_the_projects_own_copy_is_used(place, check, repository, fix):
     install(project, f"{place}/black", 'echo "x = 1  # theirs" > "$1"')
     fix(project, check)
     assert changed(project) == {"a.py": "x = 1  # theirs\n"}
+
+
+def test_a_tool_that_only_pre_commit_has_installed_is_found(repository, fix, tmp_path):
+    settings = "repos: [{repo: hooks/black, rev: '24.1', hooks: [{id: black}]}]"
+    lint = "grep -q 24.1 a.py || { echo would reformat a.py; exit 1; }\n"
+    project = repository("shop", {"lint": lint, "a.py": "x=1\n", ".pre-commit-config.yaml": settings})
+    with Store(str(tmp_path / "hooks")).connect() as index:
+        for version in ("23.1", "24.1"):
+            index.execute(
+                "INSERT INTO repos VALUES ('hooks/black', ?, ?)", (version, str(tmp_path / version))
+            )
+            install(project, tmp_path / version / "py_env-python3/bin/black", f'echo "x = {version}" > "$1"')
+    fix(project, "sh lint pre-commit")
+    assert changed(project) == {"a.py": "x = 24.1\n"}
+
+
+@full
+@pytest.mark.parametrize(
+    "options", ["--preview", "--preview --output-format concise", "--output-format github"]
+)
+def test_ruffs_other_layouts_are_recognised(options, repository, fix):
+    project = repository("shop", {"a.py": UNUSED})
+    assert fix(project, f"ruff check --select F {options}")["genes"] == ["builtin.tool.ruff-check"]
 
 
 def test_a_declared_fixer_wins(repository, fix):

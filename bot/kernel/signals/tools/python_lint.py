@@ -9,6 +9,7 @@ from bot.kernel.signals.rule import Finding, Rank, Rule, first, paragraph
 
 _PLACE = rf"(?P<file>{SPACED}(?:[A-Za-z]:)?[^\s:]+\.(?:py[ix]?|ipynb)):(?:cell \d+:)?(?P<line>\d+)(?::\d+)*:?"
 _WRAPPED = r" ?(?!\S+:\d+:|Found \d+ error|\S+: (?:error|note):)\S"
+_FIXABLE = r"(?P<code>[a-z][a-z\d-]+): \[\*\] (?P<message>.+)"
 _CHANGED_FILE = rf"(?:Fixing |reformatted |diff --git a/\S+ b/)({PATH})$"
 
 
@@ -74,6 +75,9 @@ RULES = (
         r"(?P<code>[A-Z]+\d{3,4}|invalid-syntax|unformatted):? (?:\[\*\] )?(?P<message>.+)",
         read=_pointed,
     ),
+    # In preview, ruff gives a rule's name and not its code.
+    Rule("ruff", rf"{_PLACE} {_FIXABLE}", read=_lint),
+    Rule("ruff", _FIXABLE, read=_pointed),
     Rule("mypy", rf"{_PLACE} error:(?: (?P<message>.+?)(?: +\[(?P<code>[a-z-]+)\])?)?$", read=_mypy),
     Rule(
         "pyright", rf"{_PLACE} - (?P<severity>error|warning): (?P<message>.+?)(?: \((?P<code>report\w+)\))?$"
