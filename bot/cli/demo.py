@@ -46,7 +46,8 @@ def playground(
     from bot.settings import Settings
     from bot.worker.supervisor import StopRequest
 
-    environment = {"EVO_ADMIN_TOKEN": secrets.token_urlsafe(18)} | borrowed(Settings.load())
+    defaults = {"EVO_ADMIN_TOKEN": secrets.token_urlsafe(18), "EVO_BUILTIN_GENES": "true"}
+    environment = defaults | borrowed(Settings.load())
     stop = StopRequest()
     with harness.playground(environment) as running:
         shop = running.project({"README.md": "# Shop\n"}, owner="acme", grant=("actions", "workflows"))

@@ -81,20 +81,22 @@ class App:
             return self.repo(installation, found["id"])
         return None
 
-    def organisation_file(self, installation: int, owner: str, path: str) -> str | None:
-        """A file of the owner's `.github` repository, if that is public or the App is installed on it.
-
-        A `.yml` file is also found as `.yaml`.
-        """
+    def organisation_repo(self, installation: int, owner: str) -> Repo | None:
+        """The owner's `.github` repository, if that is public or the App is installed on it."""
         lister = self._lister(installation)
         try:
             info = RepoInfo.read(lister.get(f"/repos/{quote(owner)}/.github"))
         except NotFound:
             return None
         try:
-            repo = self.repo(installation, info.id)
+            return self.repo(installation, info.id)
         except NotFound:
-            repo = Repo(lister, info, {})
+            return Repo(lister, info, {})
+
+    def organisation_file(self, installation: int, owner: str, path: str) -> str | None:
+        """A file of the owner's `.github` repository. A `.yml` file is also found as `.yaml`."""
+        if not (repo := self.organisation_repo(installation, owner)):
+            return None
         text = repo.file(path)
         return repo.file(path.replace(".yml", ".yaml")) if text is None else text
 

@@ -74,6 +74,18 @@ class Repo:
             raise TooLarge(f"{path} in {self.info.full_name} is larger than 1 MB")
         return decode(base64.b64decode(found["content"]))
 
+    def paths(self, folder: str) -> Iterator[str]:
+        """The files under a folder of the default branch."""
+        try:
+            listed = self._api.get(f"{self._path}/contents/{quote(folder)}")
+        except NotFound:
+            return
+        for entry in listed if isinstance(listed, list) else ():
+            if entry["type"] == "dir":
+                yield from self.paths(entry["path"])
+            elif entry["type"] == "file":
+                yield entry["path"]
+
     def may_write(self, login: str) -> bool:
         if not login:
             return False

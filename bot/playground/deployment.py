@@ -62,6 +62,7 @@ class Deployment:
             "GITHUB_API_URL": hub.api_url,
             "EVO_HOME": str(self.home / "state"),
             "EVO_QUIET_SECONDS": "0",  # the playground opens a push's runs at once
+            "EVO_BUILTIN_GENES": "false",  # or Evo would know the samples' fix before it is taught
             "PORT": "0",
             "no_proxy": ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")])),
             **environment,

@@ -53,9 +53,9 @@ def existing_store(folder: Path | None) -> Store:
 class Checkout:
     def __init__(self, store: Path | None) -> None:
         self.tree = WorkTree()
-        self.config = config.load_config(self._config_text())
         self.store = open_store(store)
         self._settings = Settings.local()
+        self.config = self._settings.applied_to(config.load_config(self._config_text()))
         self.secrets = (*self._settings.secrets, *filter(None, map(os.getenv, GITHUB_SECRETS)))
 
     @cached_property
@@ -90,7 +90,7 @@ class Checkout:
             failures=(failure,) if failure else (),
             tree=self.tree,
             memory=memory,
-            config=self._settings.applied_to(self.config),
+            config=self.config,
             now=at,
             seed=seed,
             under_review=self._pins_under_review() if on_default_branch else self._under_review(),

@@ -34,6 +34,23 @@ def test_the_model_is_paid_once_and_the_second_time_is_a_replay(evo_in_shop, sho
     assert evo_in_shop("store", "verify").code == 0
 
 
+@pytest.mark.parametrize(
+    ("renames", "kept"),
+    [
+        ("{math.sum: math.fsum}", True),
+        ("{math.sum: math.prod}", False),
+        ("{math.sum: math.fsum, math.floor: math.ceil}", False),
+        ("[", False),
+    ],
+)
+def test_a_gene_from_the_model_is_kept_only_if_it_is_the_fix(evo_in_shop, shop, server, renames, kept):
+    text = f"summary: Sum with fsum\nrules:\n  - rename: {renames}\n"
+    server.script([FIX[0], call("finish", title="Mend", gene=text)])
+    assert (evo_in_shop("fix", "--check", CHECK).code, cart(shop)) == (0, FIXED)
+    [gene] = evo_in_shop("genes", "--json").json()
+    assert (evo_in_shop("show", gene["id"], "--yaml").out == text) == kept
+
+
 def test_a_new_failure_is_fed_back_and_a_useless_edit_is_taken_back(evo_in_shop, shop, server):
     server.script(IDLE, edit("math.sum", "math.prod"), edit("math.prod", "math.fsum"))
     run = evo_in_shop("fix", "--check", CHECK)
