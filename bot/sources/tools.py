@@ -6,12 +6,13 @@ from itertools import chain
 
 from bot.kernel.errors import EvoError
 from bot.kernel.memory.assets import Gene
-from bot.kernel.repair import Offer, Problem, RunTool, Skipped
+from bot.kernel.repair import Mutation, Offer, Problem, RunTool, Skipped
 from bot.kernel.tools import TOOLS, Job, Tool, jobs, jobs_on
 from bot.kernel.tools.calls import PRE_COMMIT, scripts
 from bot.tools import python_style
 
 NAME = "tool"
+STAND_IN = "builtin.tool.ruff-for-black"
 
 
 def offers(problem: Problem) -> Iterator[Offer]:
@@ -19,12 +20,7 @@ def offers(problem: Problem) -> Iterator[Offer]:
     called_for = [job for tool in tools for job in jobs(tool, problem)]
     for job in called_for:
         gene = problem.memory.record_of(job.tool.gene, problem.now)
-        if gene and gene.state == "revoked":
-            yield Skipped(
-                f"{job.tool.name} was not run: gene {gene.id} is revoked ({gene.history[-1].reason})"
-            )
-        else:
-            yield from ways(job, gene, problem)
+        yield from _revoked(gene) or ways(job, gene, problem)
     used = {job.tool for job in called_for}
     yield from _not_called_for([tool for tool in tools if tool not in used], problem)
 
@@ -50,18 +46,35 @@ def ways(job: Job, gene: Gene | None, problem: Problem) -> Iterator[Offer]:
     # A declared fixer of the same name is the fixer source's to offer.
     theirs = [] if tool.name in problem.config.fixers else [run]
     ours = _with_own_ruff(job, run, problem)
-    return chain(ours, theirs) if tool.program == "ruff" and not problem.check else chain(theirs, ours)
+    is_ours_first = tool.program == "ruff" and not problem.check
+    for offer in chain(ours, theirs) if is_ours_first else chain(theirs, ours):
+        yield offer
+        # Once people have turned a fix down, its variations go too.
+        if isinstance(offer, Mutation) and offer.change.digest in problem.memory.rejections:
+            return
 
 
 def _with_own_ruff(job: Job, run: RunTool, problem: Problem) -> Iterator[Offer]:
     if job.tool.name not in python_style.SERVED:
         return
-    settings = "black's settings, as black could not be run" if job.tool.name == "black" else "its settings"
-    run = replace(run, explanation=f"Evo ran its own ruff on the repository's files, with {settings}.")
+    run = replace(run, explanation="Evo ran its own ruff on the files, with the repository's settings.")
+    if job.tool.name == "black":
+        # It has a record of its own, so that its failures never revoke black.
+        gene = problem.memory.record_of(STAND_IN, problem.now)
+        run = replace(run, gene=gene, explanation="Evo ran its own ruff in black's place, with its settings.")
+        if skipped := _revoked(gene):
+            yield from skipped
+            return
     try:
         yield from map(run.mutation, python_style.changes(job, problem))
     except EvoError as error:
         yield Skipped(f"Evo's own ruff gave no fix: {error}")
+
+
+def _revoked(gene: Gene | None) -> list[Skipped]:
+    if gene and gene.state == "revoked":
+        return [Skipped(f"gene {gene.id} is revoked ({gene.history[-1].reason})")]
+    return []
 
 
 def _not_called_for(tools: Sequence[Tool], problem: Problem) -> Iterator[Skipped]:

@@ -61,7 +61,10 @@ def _formatted_since(edits: Change, formatted: Change, tree: Tree, job: Job) -> 
     earlier = Change(tuple(file for file in edits if file.path in formatted.paths and file.before))
     if not earlier:
         return formatted
-    drift = ruff.format(Edited(tree, earlier.reversed()), replace(job, files=tuple(earlier.paths)))
+    try:
+        drift = ruff.format(Edited(tree, earlier.reversed()), replace(job, files=tuple(earlier.paths)))
+    except ruff.RuffFailed:  # They did not even parse.
+        return formatted
     passed = [file for file in drift if not any(_is_plainly_wrong(*edit) for edit in _blocks(file))]
     known = {(file.path, *edit) for file in passed for edit in _blocks(file)}
     narrow = []

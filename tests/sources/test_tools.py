@@ -6,6 +6,8 @@ import pytest
 
 from bot.kernel.change import Change, FileChange, Files
 from bot.kernel.config import Config
+from bot.kernel.memory.assets import Rejection
+from bot.kernel.memory.events import Rejected
 from bot.kernel.repair import Mutation, Problem, RunTool, Skipped
 from bot.kernel.signals import read_log
 from bot.sources import fixer, tools
@@ -131,6 +133,19 @@ def test_what_passed_the_projects_version_of_the_formatter_is_left_at_first(offe
         f"{old}x = 1\n",
         f"{old.replace('+', ' + ')}x = 1\n",
     ]
+
+
+def test_once_the_smaller_fix_is_rejected_no_variation_of_it_is_offered(offers, tmp_path):
+    old = 'print(f"{1+2}")\nprint(3)\n'
+    case = ("Would reformat: a.py\n", {"a.py": f"{old}x=1\n"}, Mutation | RunTool, {"a.py": old})
+    closed = offers(*case)[0].change
+    store_in(tmp_path).record("Reject", Rejected(rejection=Rejection(patch=closed.digest, case="a")))
+    assert [offer.change for offer in offers(*case)] == [closed]
+
+
+def test_a_file_that_did_not_parse_on_the_base_is_formatted_whole(offers):
+    [fix] = offers("Would reformat: a.py\n", {"a.py": "x=(1)\n"}, Mutation, {"a.py": "x=(\n"})
+    assert fix.change.files[0].after == "x = 1\n"
 
 
 def test_ruff_stands_in_for_black_last_and_with_blacks_settings(offers):

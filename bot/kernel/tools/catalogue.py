@@ -108,7 +108,8 @@ _LINTERS = (
         "ruff-check",
         "linter",
         'ruff check --fix --no-unsafe-fixes --force-exclude "$@"',
-        r"^ruff (?!format|invalid-syntax)\S+:|^log : \S+\.pyi?:\d+:\d+: [A-Z]+\d+ |hook ruff(-check)? modified",
+        r"^ruff (?!format|invalid-syntax)\S+:"
+        r"|^log : \S+\.pyi?:\d+:\d+: [A-Z]+\d+ |hook ruff(-check)? modified",
         _PYTHON,
         options=f"{_RUFF} --select= --extend-select= --ignore=",
     ),
