@@ -124,9 +124,9 @@ class Fixing(Repair):
         if repeat := self._repeats(self.change.then(change)):
             self.stop, self.repeated = Result(Outcome.GAVE_UP, repeat), True
             return Attempt(result.strategy, Judgement.STAGNANT, repeat, kept=False)
+        drafts = drafted(result.gene, step.problem, change, self.workspace.secrets)
         checked = self.check(step)
-        if checked.kept:
-            self._drafts += drafted(result.gene, step.problem, change, self.workspace.secrets)
+        self._drafts += drafts if checked.kept else []
         kept = checked.kept and not self.progress.kept[-1].provisional
         if kept:
             self.goals = result.goals
