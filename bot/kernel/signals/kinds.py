@@ -48,12 +48,19 @@ _CONFIG = re.compile(
     r"|(?:load|read|parse|invalid) config|err_require_esm|could not (?:find|resolve) (?:artifact|dependenc)"
 )
 EXPECTATION = re.compile(r"\b(?:assert\w*|expect\w*|want|should)\b")
+NO_SUCH_NAME = re.compile(
+    r"(?i)cannot import name|has no attribute|name '\w+' is not defined"
+    r"|undefined name|cannot find (?:symbol|name)"
+)
+"""The name may be anything, such as `IncompleteReadError` or `API_KEY`, and says nothing of the kind."""
 _STATUS = re.compile(r"\b[45]\d\d\b[a-z ]*")
 
 
 def kind_of(finding: Finding) -> Kind:
     """A rule knows its tool's usual kind; the message may show that this time it is another."""
     text = f"{finding.code or ''}: {finding.message}".lower()
+    if NO_SUCH_NAME.search(text):
+        return "code"
     compared = EXPECTATION.search(text)
     # A test that gets a 503 where it expects a 200 has found a bug, not an outage.
     if finding.kind == "infra" or is_infra(_STATUS.sub("", text) if compared else text):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.kernel.signals.kinds import EXPECTATION
+from bot.kernel.signals.kinds import EXPECTATION, NO_SUCH_NAME
 from bot.kernel.signals.log import Log
 from bot.kernel.signals.rule import Finding, Rank
 
@@ -12,7 +12,10 @@ REPORTS_ON_OTHERS = "the job only reports the results of other jobs"
 
 _PULL = r"\b(?:prs?|pull[ -]requests?|merge requests?)\b"
 _CREDENTIAL = r"(?:token|secret|credentials?|password|(?:api|access|private|ssh|deploy|license)[ _-]?key)"
-_VARIABLE = r"(?-i:\b[A-Z][A-Z\d_]*_(?:TOKEN|SECRET|PASSWORD|KEY|KEY_ID|CREDENTIALS|PAT)\b)"
+_VARIABLE = (
+    r"(?-i:\b(?:[A-Z][A-Z\d_]*_(?:TOKEN|SECRET|PASSWORD|CREDENTIALS|PAT)"
+    r"|[A-Z\d_]*(?:API|ACCESS|SECRET|PRIVATE|SSH|DEPLOY|SIGNING|LICENSE)_KEY(?:_ID)?)\b)"
+)
 _ABSENT = r"(?:not (?:been )?(?:set|provided|supplied|configured|found)|missing|required|empty|must be set)"
 _CHANGELOG = r"(?:change ?log|changesets?|news ?(?:fragments?|entry|file)|release[ -]notes?)"
 
@@ -36,6 +39,8 @@ _SECRET = Obstacle(
     r"|api_key client option must be set|(?:incorrect|invalid|no) (?:x-)?api[ _-]key(?: provided|\W*$)"
     r"|could not read username for|permission denied \(publickey|authentication failed for 'http"
     r"|ssh-private-key argument is empty|invalid or non-existent authentication|trusted publishing exchange"
+    r"|no existing credentials found|--token\W+but it's missing|provide at least one bottoken"
+    r"|necessary to set a \w+_token|account payments have failed|spending limit needs"
     r"|token required because|codecov token (?:not found|is required)|must specify exactly one of .workload",
 )
 _PERMISSION = Obstacle(
@@ -101,25 +106,40 @@ _OTHERS = (
         r"^(?:github/dependabot-action|dependabot/|renovatebot/|actions/(?:stale|labeler|first-interaction"
         r"|add-to-project|deploy-pages)|release-drafter/|[\w-]+/release-please|codecov/|coverallsapp/"
         r"|peter-evans/|anthropics/claude-code|[\w-]+/[\w-]*(?:auto-?merge|auto-approve|backport|auto-assign))"
+        r"|^(?:dessant/|crowdin/|slackapi/|actions-cool/|changesets/action|[\w-]+/(?:fork-sync|[\w-]*-comment))"
         r"|^gh pr (?:merge|review|comment|edit)",
     ),
 )
 _UPDATER = re.compile(r"updater \| |.{0,20}Dependabot encountered |.{0,9}~ starting update ~")
+_GETS_CODE = re.compile(
+    r"(?i)checkout|download-artifact|\bgit (?:clone|fetch|init)\b|repo clone|Run \./|docker "
+)
 _STEP = "##[group]Run "
 
 
-def obstacle(causes: Sequence[Finding], log: Log) -> str | None:
-    """Why no patch can fix these causes. `log` holds the failed steps."""
+def obstacle(causes: Sequence[Finding], log: Log, job: Sequence[str]) -> str | None:
+    """Why no patch can fix these causes. `log` holds the failed steps, and `job` every line."""
     # What a dependency updater prints about the project's packages is no failure of this commit.
     if any(_UPDATER.match(line) for line in log.lines[:50]) or any(map(_UPDATER.match, log.lines[-50:])):
         return "it is another bot's job"
     if sure := [finding for finding in causes if _is_about_code(finding)]:
-        reasons = [None if _is_comparison(each) else _said(_ACCESS, each) for each in sure]
+        reasons = [None if _only_mentions(each) else _said(_ACCESS, each) for each in sure]
         return reasons[0] if all(reasons) else None
     said = (_said(_OTHERS, finding) for finding in causes)
     steps = [line.removeprefix(_STEP) for line in log.lines if line.startswith(_STEP)]
     ran = [next((o.reason for o in _OTHERS if re.search(o.runs, step, re.I)), None) for step in steps]
-    return next(filter(None, said), None) or (ran[0] if ran and all(ran) else None)
+    if reason := next(filter(None, said), None) or (ran[0] if ran and all(ran) else None):
+        return reason
+    is_about_workflow = any(
+        finding.tool in ("actions", "shell") or finding.kind == "infra" for finding in causes
+    )
+    return "the job never reads the repository" if _has_no_code(job) and not is_about_workflow else None
+
+
+def _has_no_code(job: Sequence[str]) -> bool:
+    """Only the whole log of an Actions job can show that it checks nothing out."""
+    is_whole = any(line.startswith("Prepare all required actions") for line in job[:200])
+    return is_whole and not any(map(_GETS_CODE.search, job))
 
 
 def _is_about_code(finding: Finding) -> bool:
@@ -129,8 +149,12 @@ def _is_about_code(finding: Finding) -> bool:
     return any(frame.owner == "repository" and frame.line for frame in finding.frames)
 
 
-def _is_comparison(finding: Finding) -> bool:
-    return bool(EXPECTATION.search(f"{finding.code} {finding.message}".lower()))
+def _only_mentions(finding: Finding) -> bool:
+    """Whether any secret in the message is just a value that a test compares, a name, or a key."""
+    if finding.code == "KeyError":
+        return "environ" not in (finding.statement or "")
+    text = f"{finding.code} {finding.message}".lower()
+    return bool(EXPECTATION.search(text) or NO_SUCH_NAME.search(text))
 
 
 def _said(obstacles: Sequence[Obstacle], finding: Finding) -> str | None:

@@ -132,7 +132,9 @@ def _failure(
     excerpt = quoting.excerpt(chosen, findings, log)
     diff = diffs.printed(log.lines, root)
     kind = signals[0].kind if signals else "code"
-    blocked = obstacle([cause.findings[0] for cause in settled], log) if choose is causes.errors else None
+    blocked = (
+        obstacle([cause.findings[0] for cause in settled], log, lines) if choose is causes.errors else None
+    )
     own = [cause for cause in settled if not cause.is_wrapper] or settled
     return Failure(
         kind="config" if blocked and kind == "code" else kind,
@@ -143,11 +145,18 @@ def _failure(
         environment=where,
         # A masked diff would write the mask into the file.
         printed_diff=diff if diff and redact(diff) == diff and MARK not in diff else None,
-        reports=reports(chosen, findings, log, root),
+        reports=reports(_renamed(chosen, settled), findings, log, root),
         tests_run=counting.tests_run(lines),
         versions=versions(lines),
         obstacle=blocked,
     )
+
+
+def _renamed(chosen: Sequence[Cause], settled: Sequence[Cause]) -> Sequence[Cause]:
+    """The full log's causes under their final fingerprints, which redaction may have changed."""
+    if len(chosen) != len(settled) or {c.fingerprint for c in chosen} == {c.fingerprint for c in settled}:
+        return chosen
+    return [replace(old, fingerprint=new.fingerprint) for old, new in zip(chosen, settled, strict=True)]
 
 
 def _settle(evidence: str, rules: Sequence[Rule], choose: Choice) -> tuple[str, list[Cause]]:

@@ -17,7 +17,7 @@ def action(name, output):
         ("##[error]Username and password required", "a secret"),
         ("npm error code ENEEDAUTH\nnpm error need auth This command requires you to log in", "a secret"),
         ("Error: DEPLOY_TOKEN environment variable is not set", "a secret"),
-        (traceback("KeyError: 'SHOP_API_KEY'"), "a secret"),
+        (traceback("KeyError: 'SHOP_API_KEY'", statement="os.environ[name]"), "a secret"),
         ("##[error]HttpError: Resource not accessible by integration", "permission"),
         ("remote: Permission to shop/cart.git denied to github-actions[bot].", "permission"),
         ('##[error]No release type found in pull request title "Add carts".', "title"),
@@ -48,6 +48,13 @@ def test_some_actions_never_fail_for_the_code(name, reason):
     assert reason in read_log(action(name, "##[error]That will not do")).unfixable
 
 
+def test_a_job_that_checks_nothing_out_cannot_fail_for_the_code():
+    start, script = "Prepare all required actions\n", action("actions/github-script@v7", "##[error]Not Found")
+    assert "never reads" in read_log(start + script).unfixable
+    assert read_log(start + action("actions/checkout@v4", "") + script).unfixable is None
+    assert read_log(start + "##[error]Unable to resolve action shop/ship@v0").unfixable is None
+
+
 def test_a_check_with_no_log_is_judged_by_its_output():
     assert "sign-off" in read_report("DCO", "Commit 1a2b3c4: The sign-off is missing.").unfixable
 
@@ -64,7 +71,10 @@ def test_a_bare_exit_reports_on_other_jobs_unless_an_earlier_step_complained():
     [
         traceback("AssertionError: expected 'Bad credentials', got 'ok'"),
         traceback("ValueError: the pull request title is too long"),
-        traceback("KeyError: 'token'"),
+        traceback("KeyError: 'SHOP_API_KEY'", statement="settings[name]"),
+        traceback("AttributeError: module 'settings' has no attribute 'SECRET_KEY'"),
+        traceback("ImportError: cannot import name 'IncompleteReadError' from 'asyncio.streams'"),
+        traceback("ValueError: PRIMARY_KEY is required"),
         "[warn] CHANGELOG.md\n[warn] Code style issues found in the above file.",
         "error: unexpected token: missing brace",
         "##[error]Input required and not supplied: path",
