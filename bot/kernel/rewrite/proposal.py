@@ -56,15 +56,14 @@ class _Proposer:
         first: list[Candidate] = []
         later: list[Candidate] = []
         for example in near:
-            fix = isolate(example.change, example.failure).change
-            known = example.change.digest in self._lesson.reproduced and not (
-                example.minimal and fix != example.change
-            )
             for stored in self._stored(example):
-                # Rules that reproduce a patch know all that it does, and see the whole repository.
-                (later if known else first).extend([stored] if known else self._extended(stored, example))
+                if self._rules_go_first(example, stored, ruled):
+                    later.append(stored)
+                else:
+                    first += self._extended(stored, example)
             later += self._stored(replace(example, minimal=True)) if example.by_evo else []
-        first.sort(key=lambda candidate: candidate.how == "three-way")
+        taught = {file.before for example in near for file in example.change}
+        first.sort(key=lambda each: (each.change.files[0].before not in taught, each.how == "three-way"))
         labels = {each.change: each.how for each in reversed(first + later)}
         ruled = [replace(each, how=labels.get(each.change, each.how)) for each in ruled]
         unique: dict[Change, Candidate] = {}
@@ -74,6 +73,16 @@ class _Proposer:
         return Proposals(
             candidates, "" if candidates else self._doubt or self._obstacle or self._nothing_fits()
         )
+
+    def _rules_go_first(self, example: Example, stored: Candidate, ruled: Sequence[Candidate]) -> bool:
+        """Rules that reproduce a patch know all that it does, and see the whole repository.
+
+        On the teacher's own files, though, the other teachers do not outvote it.
+        """
+        if ruled and _has_same_files(stored.change, example.change):
+            return {*stored.change} <= {*ruled[0].change}
+        is_whole = not example.minimal or isolate(example.change, example.failure).change == example.change
+        return is_whole and example.change.digest in self._lesson.reproduced
 
     def _nothing_fits(self) -> str:
         if self._lesson.rules:
@@ -145,16 +154,17 @@ class _Proposer:
         ours, theirs = _places(self._failure), _places(example.failure)
         if ours == theirs and (ours or self._failure.evidence == example.failure.evidence):
             return placed
-        if all(file.before is None for file in placed) and any(language_of(p).code for p in placed.paths):
-            return Change()  # New files fit any project, so fitting says nothing.
+        # New files fit any project, so that they fit says nothing.
+        has_context = any(file.before is not None for file in placed)
+        if not has_context and any(language_of(path).code for path in placed.paths):
+            return Change()
         if any(map(self._is_anothers_manifest, placed.paths)):
             return Change()
         if (fix := isolate(placed, self._failure)).signals:
             return placed if example.minimal else fix.change
         same_file = {file for file, _ in ours} & {file for file, _ in theirs}
         is_telling = not all(map(is_generic, self._failure.signals))
-        has_context = any(file.before and file.after for file in placed)
-        return placed if not tied and ((same_file and has_context) or (is_telling and not ours)) else Change()
+        return placed if has_context and not tied and (same_file or (is_telling and not ours)) else Change()
 
     def _is_anothers_manifest(self, path: str) -> bool:
         if not self._clues.lines or not (basename(path) in MANIFESTS or holds_requirements(path)):

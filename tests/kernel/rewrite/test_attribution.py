@@ -139,7 +139,7 @@ def crashed(test, line=9):
 )
 def test_a_generic_error_in_another_test_is_another_failure(after):
     before = {"pom.xml": "<a>\n<b>1</b>\n</a>\n"}
-    teacher = Example(change(before, before | after), read_log(crashed("RuleTest")))
+    teacher = Example(change(before, before | after), read_log(crashed("RuleTest")), minimal=True)
     assert offered(teacher, crashed("RuleTest"), before) == [before | after]
     assert offered(teacher, crashed("PoolTest"), before) == []
 
@@ -182,3 +182,18 @@ def test_all_of_a_fix_that_evo_made_is_tried_after_its_tied_hunks():
     files = {"shop.py": TOTAL, "rates.py": "-|TAX = 1\n+|TAX = 0\n"}
     (before, after), teacher = trees(files), replace(fix(WRONG_TOTAL, files), by_evo=True)
     assert offered(teacher, WRONG_TOTAL, before) == [after | {"rates.py": "TAX = 1\n"}, after]
+
+
+def test_new_files_for_a_generic_error_are_advice():
+    teacher = Example(change({}, {"rules/R12.json": "{}\n"}), read_log(crashed("RuleTest")))
+    assert "only advice" in reason([teacher], crashed("RuleTest"), {"Rule.java": "class Rule {}\n"})
+
+
+def test_on_a_teachers_own_file_other_teachers_do_not_outvote_it():
+    files = [
+        {"app.py": f"import depot\nn = {n}\n-|depot.Crate()\n+|depot.{new}()\n"}
+        for n, new in enumerate("AAB")
+    ]
+    before, after = trees(files[2])
+    found = proposals([fix(MISSING, each) for each in files], MISSING, before)
+    assert applied(before, found.candidates[0]) == after

@@ -17,7 +17,10 @@ def eslint(message, rule, *lines):
 
 
 def test_rules_read_as_what_they_do():
-    assert learn([SHOUT]).describe() == ["$x.shout($a) becomes $x.announce($a)"]
+    assert learn([SHOUT]).describe() == [
+        "$x.shout($a) becomes $x.announce($a)",
+        """where the log says "The '$1' method is deprecated, use '$2' instead", "$1" becomes "$2\"""",
+    ]
 
 
 def test_a_method_changes_only_on_receivers_that_are_provably_like_the_one_that_failed():

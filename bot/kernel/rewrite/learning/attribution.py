@@ -120,6 +120,8 @@ class _Ties:
         """With no tie: the whole change if it is one edit, in one place or repeated."""
         repeated = self._holding(self._reading.ties) if not self._reading.answers else set()
         edits = [hunk for hunk in self._hunks if not _is_aside(hunk)] or self._hunks
+        if all(map(is_generic, self._reading.each)) and all(hunk.creates for hunk in edits):
+            return set()
         if repeated and self.with_support(repeated) >= {*edits}:
             return repeated
         return set(edits) if edits and in_one_place(edits) else set()

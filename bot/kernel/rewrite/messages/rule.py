@@ -49,16 +49,16 @@ class MessageRule:
     """The teacher's file no longer held the removed name, so this one may not either."""
 
     def __str__(self) -> str:
-        old, new = (shown(parts).strip("\n") for parts in (self.old, self.new))
+        old, new = (" ".join(shown(parts).strip("\n").split("\n")) for parts in (self.old, self.new))
         edit = {
-            "replace": f"{old!r} becomes {new!r}" if old else f"{new!r} is added",
+            "replace": f'"{old}" becomes "{new}"' if old else f'"{new}" is added',
             "remove import": f"the import of {old} is removed",
             "remove item": f"{old} is removed from its list",
-            "remove line": f"the line {old!r} is removed",
-            "add above": f"the line {new!r} is added above",
-            "add below": f"the line {new!r} is added below",
+            "remove line": f'the line "{old}" is removed',
+            "add above": f'the line "{new}" is added above',
+            "add below": f'the line "{new}" is added below',
         }[self.action]
-        return f"where the log says {shown(self.wording)!r}, {edit}"
+        return f'where the log says "{shown(self.wording)}", {edit}'
 
     @property
     def key(self) -> str:
