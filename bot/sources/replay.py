@@ -9,7 +9,7 @@ from bot.kernel.memory.assets import Gene
 from bot.kernel.memory.memory import label
 from bot.kernel.repair import Mutation, Offer, Problem, Share, Skipped
 from bot.kernel.rewrite import Proposals, printed, propose
-from bot.kernel.rewrite.messages import follow
+from bot.kernel.rewrite.messages import follow, reports_of
 from bot.kernel.selector import Match, Ranking, rank
 
 NAME = "replay"
@@ -43,7 +43,7 @@ def _is_wanted(gene: Gene, problem: Problem) -> bool:
 
 def _readers(problem: Problem) -> Iterator[Gene]:
     """The genes with a rule for one of the messages. Many may have the same, so only the best are read."""
-    memory, reports = problem.memory, problem.failure.reports
+    memory, reports = problem.memory, reports_of(problem.failure)
     genes = [gene for gene in memory.reading(problem.failure.signals) if _is_wanted(gene, problem)]
     genes.sort(key=lambda gene: (gene.state == "revoked", gene.failures - gene.successes))
     for gene in genes[:MOST_READERS]:

@@ -39,6 +39,19 @@ GENERAL = {
         "lint: b.py line 1: banned word grey (write gray)\n##[error]Process completed with exit code 1.\n",
         "-|# grey\n+|# gray\n# grey\n",
     ),
+    "several lines of a script": (
+        "[style] a.py line 1: replace utcnow with now\n##[error]Process completed with exit code 1.\n",
+        "-|t.utcnow()\n+|t.now()\n",
+        "[style] b.py line 1: replace warn with warning\n[style] b.py line 2: replace xx with yy\n"
+        "##[error]Process completed with exit code 1.\n",
+        "-|log.warn(1)\n-|a.xx\n+|log.warning(1)\n+|a.yy\n",
+    ),
+    "advice beneath the message": (
+        "error: old api `foo`\n --> a.py:1:3\n  = help: use `bar` instead\n",
+        "-|a.foo()\n+|a.bar()\n",
+        "error: old api `p`\n --> b.py:1:7\n  = help: use `q` instead\n",
+        "-|p = x.p()\n+|p = x.q()\n",
+    ),
     "an import": (
         said(IDLE.format("os")),
         "-|import os\nimport sys\n\nsys.exit()\n",
@@ -123,6 +136,7 @@ LEFT = {
     ),
     "another kind of line": ("the line itself", said("stray debugging call", "b.py"), "save(x)\n"),
     "half of a statement": ("the line itself", said("stray debugging call", "b.py"), "dump(\n    x)\n"),
+    "a line with a body": ("a variable", said("'n' is never read", "b.py"), "n = 1 + \\\n    2\n"),
     "done already": ("a line above", said("mark it with 'api'", "b.py", 2), "@api\ndef f(): ...\n"),
 }
 

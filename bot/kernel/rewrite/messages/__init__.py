@@ -2,6 +2,6 @@
 
 from bot.kernel.rewrite.messages.applying import Followed, follow
 from bot.kernel.rewrite.messages.deriving import derive
-from bot.kernel.rewrite.messages.rule import MessageRule, search_keys
+from bot.kernel.rewrite.messages.rule import MessageRule, reports_of, search_keys
 
-__all__ = ["Followed", "MessageRule", "derive", "follow", "search_keys"]
+__all__ = ["Followed", "MessageRule", "derive", "follow", "reports_of", "search_keys"]

@@ -1,11 +1,11 @@
 """Makes the edit that a rule gives for each report of a failure."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.kernel.change import Change, FileChange, Tree, is_safe_path, lines_of
-from bot.kernel.rewrite.messages.rule import ANY, MessageRule, Parts, filled, place_of
+from bot.kernel.rewrite.messages.rule import ANY, MessageRule, Parts, Place, filled, place_of, reports_of
 from bot.kernel.rewrite.places import is_ours
 from bot.kernel.signals.failure import Failure
 from bot.kernel.syntax import Import, parse, still_parses, without_import
@@ -30,46 +30,58 @@ def follow(rules: Sequence[MessageRule], failure: Failure, tree: Tree) -> Follow
     """Edit only where the log points. A report that no rule fits is left for the next round."""
     wanted = {signal.fingerprint for signal in failure.signals if signal.kind != "infra"}
     readable = (
-        r for r in failure.reports if r.cause in wanted and any(rule.read(r) is not None for rule in rules)
+        r
+        for r in reports_of(failure)
+        if r.cause in wanted and any(rule.read(r) is not None for rule in rules)
     )
     paths = tree.paths() if rules else ()
     placed = [(place, report) for report in readable if (place := place_of(report, paths))]
     texts: dict[str, str] = {}
-    used: dict[tuple[str, int | None, str], MessageRule] = {}
+    used: dict[tuple[Place, str], MessageRule] = {}
     shifted: set[tuple[str, int | None]] = set()
-    # From the bottom up, so that the lines above keep their numbers.
-    for (path, line, _), report in sorted(placed, key=lambda pair: -(pair[0].line or 0)):
+    # From the end, so that what comes before keeps its line and column.
+    for place, report in sorted(placed, key=lambda pair: (-(pair[0].line or 0), -(pair[0].column or 0))):
+        path, line = place.path, place.line
         text = texts[path] if path in texts else tree.read(path)
-        is_done = (path, line, report.cause) in used or (line and (path, line) in shifted)
+        is_done = (place, report.cause) in used or (line and (path, line) in shifted)
         if text is None or is_done or not (is_safe_path(path) and is_ours(path)):
             continue
         for rule in rules:
             values = rule.read(report)
-            if values is not None and (result := edited(rule, values, path, text, line)) is not None:
-                texts[path], used[path, line, report.cause] = result, rule
+            if values is not None and (result := edited(rule, values, text, place)) is not None:
+                texts[path], used[place, report.cause] = result, rule
                 if result.count("\n") != text.count("\n"):
                     shifted.add((path, line))
                 break
     files = tuple(FileChange(path, tree.read(path), text) for path, text in sorted(texts.items()))
     return Followed(
-        Change(files), frozenset(cause for *_, cause in used), tuple(dict.fromkeys(map(str, used.values())))
+        Change(files), frozenset(cause for _, cause in used), tuple(dict.fromkeys(map(str, used.values())))
     )
 
 
-def edited(
-    rule: MessageRule, values: Mapping[int, str], path: str, text: str, line: int | None
-) -> str | None:
-    """The file after the rule's edit on that line, or with no line, at the one place where it fits."""
-    if rule.action == "remove import":
-        result = _without_import(filled(rule.old, values), path, text)
-    else:
-        found = list(_results(rule, values, text, line))
-        result = found[0] if len(found) == 1 else None
+def edited(rule: MessageRule, values: Mapping[int, str], text: str, place: Place) -> str | None:
+    """The file after the rule's edit, or None if the rule does not fit or would break it."""
+    path, result = place.path, _result(rule, values, text, place)
     if result is None or result == text or not still_parses(path, text, result):
         return None
     if rule.retires and any(mentions(result, values[p]) for p in rule.old if isinstance(p, int) and p):
         return None
-    return None if _leaves_undefined(rule, values, path, text, result, line) else result
+    return None if _leaves_undefined(rule, values, path, text, result, place.line) else result
+
+
+def _result(rule: MessageRule, values: Mapping[int, str], text: str, place: Place) -> str | None:
+    if rule.action == "remove import":
+        return _without_import(filled(rule.old, values), place.path, text)
+    if (found := _match(rule, values, text, place)) is None:
+        return None
+    at, match = found
+    if rule.action == "replace":
+        return _replaced(text, at, match, filled(rule.new, values))
+    if rule.action == "remove item":
+        return _without_item(text, at, match)
+    if rule.action == "remove line":
+        return _without_line(text, at)
+    return _with_lines_at(text, at + (rule.action == "add below"), match.string, filled(rule.new, values))
 
 
 def mentions(text: str, name: str) -> bool:
@@ -82,43 +94,52 @@ def bounded(text: str) -> str:
     return r"(?<!\w)" * left + re.escape(text) + r"(?!\w)" * right
 
 
-def _results(rule: MessageRule, values: Mapping[int, str], text: str, line: int | None) -> Iterator[str]:
-    """One result for each match, but no more than the two that show a choice."""
+def _match(
+    rule: MessageRule, values: Mapping[int, str], text: str, place: Place
+) -> tuple[int, re.Match[str]] | None:
+    """The one match at this place, with the index of its line. The column decides between several."""
     lines, pattern = bare(text), _pattern(rule.old, values)
-    if line is None and not any(isinstance(part, int) and part for part in rule.old):
-        return
-    numbers = range(len(lines)) if line is None else range(len(lines))[line - 1 : line]
-    matches = (
-        (at, m) for at in numbers if len(lines[at]) < _LONGEST_LINE for m in pattern.finditer(lines[at])
-    )
-    for (at, match), _ in zip(matches, range(2), strict=False):
-        yield _result(rule, filled(rule.new, values), text, at, match)
+    if place.line is None and not any(isinstance(part, int) and part for part in rule.old):
+        return None
+    numbers = range(len(lines)) if place.line is None else range(len(lines))[place.line - 1 : place.line]
+    found = [(at, m) for at in numbers if len(lines[at]) < _LONGEST_LINE for m in pattern.finditer(lines[at])]
+    # A tool that knows no column says 1.
+    if len(found) > 1 and place.column and place.column > 1:
+        found = [(at, match) for at, match in found if match.start() < place.column <= match.end()]
+    return found[0] if len(found) == 1 else None
 
 
-def _result(rule: MessageRule, new: str, text: str, at: int, match: re.Match[str]) -> str:
+def _replaced(text: str, at: int, match: re.Match[str], new: str) -> str:
     line = match.string
-    if rule.action == "replace":
-        is_done = len(new) > len(match[0]) and new.strip() and _holds(line, new, match)
-        return (
-            text
-            if is_done
-            else with_lines(text, [(at, at + 1, [line[: match.start()] + new + line[match.end() :]])])
-        )
-    if rule.action == "remove item":
-        start = sum(map(len, lines_of(text)[:at])) or int(text.startswith(BOM))
-        is_item = re.search(r"(?:^|[,(\[{])\s*$", line[: match.start()]) and re.match(
-            r"\s*(?:[,)\]}]|$)", line[match.end() :]
-        )
-        cut = removal(text, start + match.start(), start + match.end(), trailing_commas=False)
-        return spliced(text, [cut]) if is_item and "," in line else text
-    if rule.action == "remove line":
-        is_whole = all(line.count(a) == line.count(b) for a, b in ("()", "[]", "{}"))
-        return with_lines(text, [(at, at + 1, [])]) if is_whole else text
-    at += rule.action == "add below"
-    beneath = next((each for each in bare(text)[at:] if each.strip()), line)
-    indent = max(indent_of(line), indent_of(beneath), key=len)
+    if len(new) > len(match[0]) and new.strip() and _holds(line, new, match):
+        return text
+    return with_lines(text, [(at, at + 1, [line[: match.start()] + new + line[match.end() :]])])
+
+
+def _without_item(text: str, at: int, match: re.Match[str]) -> str:
+    line, start = match.string, sum(map(len, lines_of(text)[:at])) or int(text.startswith(BOM))
+    left, right = line[: match.start()].rstrip()[-1:], line[match.end() :].lstrip()[:1]
+    if "," not in line or left not in ",([{" or right not in ",)]}":
+        return text
+    return spliced(text, [removal(text, start + match.start(), start + match.end(), trailing_commas=False)])
+
+
+def _without_line(text: str, at: int) -> str:
+    """Only a line that stands alone goes: not one with a body, nor the body of an `if` with no braces."""
+    lines = bare(text)
+    line, depth = lines[at], len(indent_of(lines[at]))
+    above, below = (next(filter(str.strip, side), "") for side in (lines[:at][::-1], lines[at + 1 :]))
+    is_whole = all(line.count(a) == line.count(b) for a, b in ("()", "[]", "{}"))
+    is_body = len(indent_of(above)) < depth and above.rstrip().endswith((")", "else"))
+    stands_alone = is_whole and not is_body and len(indent_of(below)) <= depth
+    return with_lines(text, [(at, at + 1, [])]) if stands_alone else text
+
+
+def _with_lines_at(text: str, at: int, beside: str, new: str) -> str:
+    lines = bare(text)
+    indent = max(indent_of(beside), indent_of(next(filter(str.strip, lines[at:]), "")), key=len)
     added = [indent + each if each else "" for each in new.split("\n")]
-    is_done = new.strip() and added in (bare(text)[at : at + len(added)], bare(text)[at - len(added) : at])
+    is_done = new.strip() and added in (lines[at : at + len(added)], lines[at - len(added) : at])
     return text if is_done else with_lines(text, [(at, at, added)])
 
 

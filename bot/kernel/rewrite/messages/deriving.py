@@ -19,7 +19,8 @@ from bot.kernel.rewrite.messages.rule import (
     Place,
     Token,
     place_of,
-    tokens,
+    reports_of,
+    tokens_of,
 )
 from bot.kernel.signals.failure import Failure, Report
 
@@ -39,8 +40,8 @@ def derive(change: Change, failure: Failure) -> tuple[MessageRule, ...]:
     hunks = isolate(change, failure).hunks
     found = (
         _rule(report, place, change, hunks)
-        for report in failure.reports[:MOST_REPORTS]
-        if hunks and not _GUESS.search(report.message)
+        for report in reports_of(failure)[:MOST_REPORTS]
+        if hunks
         if (place := place_of(report, change.paths))
     )
     return tuple(dict.fromkeys(filter(None, found)))
@@ -56,10 +57,11 @@ def _rule(report: Report, place: Place, change: Change, hunks: frozenset[Hunk]) 
     lines = (*hunk.old, *hunk.new)
     if not (file.before and file.after) or any(len(line) > LONGEST_LINE for line in lines):
         return None
-    message = tokens(report.message)
-    for draft in _drafts(hunk, place, message):
+    messages = (tokens_of(report, with_advice=with_advice) for with_advice in (False, True))
+    sure = (each for each in messages if not _GUESS.search("".join(token.text for token in each)))
+    for message, draft in ((each, one) for each in sure for one in _drafts(hunk, place, each)):
         rule, values = _with_holes(draft, report, message, place)
-        result = edited(rule, values, file.path, file.before, place.line)
+        result = edited(rule, values, file.before, place)
         if result and _is_alike(result, file.after, rule) and _is_general(rule, report, place):
             is_removal = rule.action in ("remove item", "remove line") and bool(values)
             return replace(rule, retires=is_removal and not any(mentions(result, v) for v in values.values()))

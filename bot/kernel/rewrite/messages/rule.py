@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from bot.kernel.rewrite.places import resolve
-from bot.kernel.signals.failure import Report, Signal
+from bot.kernel.signals.failure import Failure, Report, Signal
 
 Parts = tuple[str | int, ...]
 """Text, and holes numbered from 1. `ANY` is a hole whose value is not used."""
 ANY = 0
+ADVICE = " - "
+"""In a wording, what parts the message from the advice that the tool prints beneath it."""
 
 Action = Literal["replace", "remove import", "remove item", "remove line", "add above", "add below"]
 
@@ -23,6 +26,7 @@ _TOKEN = re.compile(
 _FILE_AND_LINE = re.compile(
     r"(?P<file>[\w./-]+\.\w+)['\"`]?(?:(?:[:(]|,? (?:at |on )?line )(?P<line>\d{1,7}))?"
 )
+_ADVICE = re.compile(r"(?im)\n\W*((?:help|hint|note|suggestion|fix): \S.{0,300}?)\s*$")
 _LINE = re.compile(r"\bline (\d{1,7})\b")
 
 
@@ -34,6 +38,7 @@ class Token(NamedTuple):
 class Place(NamedTuple):
     path: str
     line: int | None
+    column: int | None = None
     is_from_message: bool = False
 
 
@@ -63,12 +68,16 @@ class MessageRule:
     @property
     def key(self) -> str:
         """One of the `search_keys` of every message that it reads."""
-        words = [part for part in self.wording if isinstance(part, str) and part.isalpha()]
+        words = [
+            part
+            for part in takewhile(lambda part: part != ADVICE, self.wording)
+            if isinstance(part, str) and part.isalpha()
+        ]
         return f"{self.code or ''} {max(words, key=len, default='')}"
 
-    def read(self, report: Report | Signal) -> dict[int, str] | None:
+    def read(self, report: Report) -> dict[int, str] | None:
         """What fills each hole, or None if this is another message."""
-        found = tokens(report.message)
+        found = tokens_of(report, with_advice=ADVICE in self.wording)
         if report.code != self.code or len(found) != len(self.wording):
             return None
         values: dict[int, str] = {}
@@ -87,6 +96,23 @@ def search_keys(signals: Iterable[Signal]) -> set[str]:
         for signal in signals
         for word in ("", *(token.text for token in tokens(signal.message) if token.text.isalpha()))
     }
+
+
+def reports_of(failure: Failure) -> list[Report]:
+    """The reports. The output of a script with no reader comes as one, and is taken line by line."""
+    found = []
+    for report in failure.reports:
+        lines = [] if report.file else report.text.split("\n")
+        placed = [
+            line.strip() for line in lines if any(m["line"] for m in _FILE_AND_LINE.finditer(line[:500]))
+        ]
+        found += [replace(report, message=line, text="") for line in placed] or [report]
+    return found
+
+
+def tokens_of(report: Report, *, with_advice: bool) -> list[Token]:
+    advice = _ADVICE.search(report.text) if with_advice else None
+    return tokens(report.message) + ([Token(ADVICE), *tokens(advice[1])] if advice else [])
 
 
 def tokens(message: str) -> list[Token]:
@@ -115,4 +141,4 @@ def place_of(report: Report, paths: Collection[str]) -> Place | None:
         if (line or not report.file) and (path := resolve(match["file"], paths)):
             return Place(path, int(line) if line else None, is_from_message=True)
     path = resolve(report.file, paths) if report.file else None
-    return Place(path, report.line) if path else None
+    return Place(path, report.line, report.column) if path else None
