@@ -13,9 +13,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from bot.drivers.local.checkout import now, open_store
-from bot.kernel import ladder, learning
+from bot.kernel import learning
 from bot.kernel.change import Change, FileChange, Files
+from bot.kernel.config import Config
+from bot.kernel.memory.progress import Progress
+from bot.kernel.repair import Policy, Problem, Try, next_step
 from bot.kernel.signals import read_log
+from bot.sources import printed, replay
 
 
 def difference(before: Mapping[str, str], after: Mapping[str, str]) -> Change:
@@ -31,12 +35,12 @@ def replayed(teacher: Mapping[str, Any], target: Mapping[str, Any]) -> dict[str,
         store = open_store(Path(folder, "store"))
         with suppress(learning.NotLearned):
             store.write("Learn a fix", lambda draft: learning.learn(draft, fix))
-        search = ladder.climb(
-            read_log(target["log"]), Files(target["before"]), store.read(), now=now(), seed=""
-        )
-    if not search.mutations:
+        failure, files = read_log(target["log"]), Files(target["before"])
+        problem = Problem((failure,), files, store.read(), Config(), now(), seed="")
+        step = next_step(problem, Progress(), (replay, printed), Policy())
+    if not isinstance(step, Try):
         return None
-    tree = target["before"] | {file.path: file.after for file in search.mutations[0].change}
+    tree = target["before"] | {file.path: file.after for file in step.mutation.change}
     return {path: text for path, text in tree.items() if text is not None}
 
 

@@ -10,11 +10,14 @@ from tempfile import TemporaryDirectory
 
 from bot.drivers.local.checkout import now, open_store
 from bot.git import WorkTree
-from bot.kernel import ladder, learning
+from bot.kernel import learning
 from bot.kernel.change import Change, FileChange, Files
+from bot.kernel.config import Config
 from bot.kernel.memory.store import Draft
+from bot.kernel.repair import Mutation, Problem
 from bot.kernel.signals import read_log
 from bot.kernel.signals.failure import Failure
+from bot.sources import replay
 
 FILLER = "".join(
     f"def step_{n}(rows):\n    return [row * {n} for row in rows if row]\n\n\n" for n in range(25)
@@ -58,13 +61,15 @@ def main() -> None:
         for number in range(0, args.genes, max(args.genes // 50, 1)):
             red, small = failure(number), Files({"p0/m0.py": f"jar.old_{number}_way(1)\n"})
             start = time.perf_counter()
-            assert ladder.climb(red, small, memory, now=now(), seed="").mutations
+            assert isinstance(
+                next(replay.offers(Problem((red,), small, memory, Config(), now(), ""))), Mutation
+            )
             times.append(1000 * (time.perf_counter() - start))
         print(f"{args.genes:,} genes: median {statistics.median(times):.1f} ms, most {max(times):.1f} ms")
 
         tree = repository(Path(folder, "repository"), args.files, args.affected)
         start, used = time.perf_counter(), sum(os.times()[:4])
-        change = ladder.climb(failure(0), tree, memory, now=now(), seed="").mutations[0].change
+        change = next(replay.offers(Problem((failure(0),), tree, memory, Config(), now(), ""))).change
         tree.apply(change)
         took, used = time.perf_counter() - start, sum(os.times()[:4]) - used
         print(f"{len(change.files)} of {args.files:,} files edited in {took:.2f} s ({used:.2f} s of CPU)")

@@ -19,7 +19,8 @@ from functools import partial
 from bot.kernel.config import Limits
 from bot.kernel.governor import HOUR, WEEK, Activity, Request, admit
 from bot.kernel.lifecycle import transitions
-from bot.kernel.memory.assets import Capsule, CaseRecord, Gene, Outcome, Result, Transition
+from bot.kernel.memory.assets import Capsule, Gene, Outcome, Result, Transition
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.selector import Match, rank
 
 START = datetime(2026, 1, 1, tzinfo=UTC)

@@ -8,7 +8,7 @@ from typing import Literal
 from bot.agent.budget import Budget, Usage
 from bot.kernel.change import Change, Files, Tree
 from bot.kernel.genome import Genome
-from bot.kernel.progress import Judgement
+from bot.kernel.memory.progress import Judgement
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from bot.kernel.genome import Genome, apply_patch
 from bot.kernel.memory.events import Attempted, Mutated, Reflected, Spent
 from bot.kernel.memory.growth import Generation, ModelAttempt
 from bot.kernel.memory.memory import Memory
+from bot.kernel.memory.progress import Judgement
 from bot.kernel.memory.store import Draft, Store
-from bot.kernel.progress import Judgement
 from bot.kernel.redact import redact
 
 REMEMBERED = 12

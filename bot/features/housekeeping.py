@@ -5,7 +5,8 @@ from collections import defaultdict
 from bot.agent import Model
 from bot.drivers import genome
 from bot.drivers.app import store_health
-from bot.drivers.app.context import DAY, Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, now
 from bot.features.history import backfill
 from bot.git.store_backend import BRANCH as STORE
 from bot.kernel import learning, lifecycle

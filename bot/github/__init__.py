@@ -3,7 +3,7 @@
 from bot.github.api import RateLimit, certificates
 from bot.github.app import App
 from bot.github.branches import Rules
-from bot.github.checks import TEST_EVENTS, Check, Checks, Run, State
+from bot.github.checks import Check, Checks, Run, State
 from bot.github.errors import (
     DraftsUnavailable,
     Forbidden,
@@ -34,7 +34,6 @@ from bot.github.values import (
 from bot.github.verdict import Verdict, verdict
 
 __all__ = [
-    "TEST_EVENTS",
     "Annotation",
     "App",
     "Check",

@@ -16,6 +16,8 @@ from bot.github.values import moment
 
 TEST_EVENTS = frozenset({"push", "pull_request", "merge_group"})
 """Other runs (schedule, issues, pull_request_target...) sit on a commit without being tests of it."""
+NIGHTLY_EVENTS = frozenset({"schedule", "workflow_dispatch"})
+"""These test the default branch as the world changes around it."""
 
 
 class State(StrEnum):
@@ -83,6 +85,16 @@ class Run:
     updated_at: datetime | None = None
     url: str = ""
 
+    @property
+    def is_nightly(self) -> bool:
+        return self.event in NIGHTLY_EVENTS
+
+    def is_test(self, default_branch: str) -> bool:
+        """Whether its result says something about its commit. Evo's own workflows only do its errands."""
+        if self.is_nightly:
+            return self.branch == default_branch and not self.workflow.startswith("evo-")
+        return self.event in TEST_EVENTS
+
     def matches(self, patterns: Collection[str]) -> bool:
         """Whether the patterns take in every job of this workflow."""
         return matches((f"{self.workflow} / ", f"{self.name} / "), patterns)
@@ -129,6 +141,8 @@ class Check:
     has_log: bool = False
     annotations: int = 0
     output: str = ""
+    allowed_to_fail: bool = False
+    """It failed with `continue-on-error`, and counts as skipped."""
 
     @property
     def run_id(self) -> int | None:
@@ -200,8 +214,12 @@ class Checks:
     def flaky(self) -> frozenset[str]:
         """The names that have been both red and green on this commit, with nothing else changed."""
         results: dict[object, set[State]] = defaultdict(set)
+        latest = {_slot(check): check for check in self.current}
         for check in self.earlier:
-            results[_slot(check)].add(check.state)
+            # A night that is red after a green one is news: something outside the commit has changed.
+            is_news = check.state is State.GREEN and check.run and check.run.is_nightly
+            if not is_news or check.run_id == latest.get(_slot(check), check).run_id:
+                results[_slot(check)].add(check.state)
         opposite = {State.GREEN: State.RED, State.RED: State.GREEN}
         return frozenset(c.name for c in self.current if opposite.get(c.state) in results[_slot(c)])
 
@@ -216,6 +234,16 @@ class Checks:
             for checks in (self.current, self.earlier)
         )
         return Checks(self.sha, current, tuple(filter(wanted, self.runs)), earlier)
+
+    def excusing(self, may_fail: Callable[[Check], bool]) -> "Checks":
+        """With the red jobs that are allowed to fail counted as skipped."""
+        current = (
+            replace(c, state=State.SKIPPED, allowed_to_fail=True)
+            if c.state is State.RED and may_fail(c)
+            else c
+            for c in self.current
+        )
+        return replace(self, current=tuple(current))
 
     def without(self, patterns: Collection[str]) -> "Checks":
         """Without the ignored checks, and the runs whose state only those checks explain."""
@@ -253,7 +281,12 @@ class Checks:
             (r.workflow, r.event, r.branch, r.head_repository): r for r in sorted(runs, key=attrgetter("id"))
         }
         live = tuple(run for run in runs if run.state is State.PENDING or run in newest.values())
-        return cls(sha, tuple(sorted(current, key=lambda c: (c.name, c.id))), live, tuple(earlier))
+        checks = cls(sha, tuple(sorted(current, key=lambda c: (c.name, c.id))), live, tuple(earlier))
+        return checks.excusing(_failed_in_a_green_run)
+
+
+def _failed_in_a_green_run(check: Check) -> bool:
+    return check.run is not None and check.run.state is State.GREEN and check.attempt == check.run.attempt
 
 
 def _attempt_by_time(data: Json, run: Run | None) -> int:
@@ -267,7 +300,9 @@ def _attempt_by_time(data: Json, run: Run | None) -> int:
 def _slot(check: Check) -> tuple[object, ...]:
     """Checks in one slot are tries at the same thing."""
     run = check.run
-    return (check.name, run.event, run.branch, run.head_repository) if run else (check.name,)
+    if run is None:
+        return (check.name,)
+    return check.name, "nightly" if run.is_nightly else run.event, run.branch, run.head_repository
 
 
 def _latest(tries: list[Check]) -> list[Check]:

@@ -2,14 +2,14 @@
 
 import base64
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from urllib.parse import quote
 
 from bot.github.actions import Actions
 from bot.github.api import PUBLIC_API, Api, Connection, Credentials, RateLimit
 from bot.github.branches import Branches
-from bot.github.checks import TEST_EVENTS, Checks
+from bot.github.checks import Checks
 from bot.github.errors import NotFound, TooLarge
 from bot.github.issues import Comments, Issues
 from bot.github.pulls import Pulls
@@ -58,9 +58,9 @@ class Repo:
         """Whether the installation has accepted that permission. A personal token reports none."""
         return grants(self.permissions, permission, level)
 
-    def checks(self, sha: str, events: Collection[str] | None = TEST_EVENTS) -> Checks:
-        """What CI says of a commit, counting the workflow runs of those events, or with `None` all."""
-        return self.actions.checks(sha).where(lambda run: events is None or run.event in events)
+    def checks(self, sha: str) -> Checks:
+        """What CI says of a commit, without the workflow runs that are no tests of it."""
+        return self.actions.checks(sha).where(lambda run: run.is_test(self.info.default_branch))
 
     def file(self, path: str, ref: str | None = None) -> str | None:
         """A file's text, by default on the default branch."""

@@ -9,17 +9,22 @@ from redis import Redis
 from bot.drivers.app import issue, notes, routing
 from bot.drivers.app.cases import branch
 from bot.drivers.app.cases.govern import Held
-from bot.drivers.app.cases.subject import Declined
-from bot.drivers.app.context import Context, Services
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import Services
 from bot.drivers.app.store_health import require_intact_store
+from bot.drivers.app.subject import Declined
 from bot.features import commands
 from bot.features.cycle import app as cycle
+from bot.features.cycle.plugin import Cycle
 from bot.features.dashboard import overview
 from bot.features.history import backfill
+from bot.features.history.plugin import History
 from bot.features.housekeeping import housekeeping
 from bot.features.peers import outbox
 from bot.features.peers import step as peers
+from bot.features.peers.plugin import Peers
 from bot.features.sharing import copy_handlers, exchange, inheritance, origin, spread
+from bot.features.sharing.plugin import Sharing
 from bot.git import LeaseLostError, RefusedError
 from bot.github import Forbidden, NotFound, RateLimited
 from bot.jobs import clone_eviction, sweep
@@ -29,6 +34,9 @@ from bot.queue import Job, Later, Priority
 from bot.settings import Settings
 
 log = logging.getLogger(__name__)
+
+FEATURES = (History(), Cycle(), Sharing(), Peers())
+"""In the order in which a case asks them."""
 
 
 def _publish(ctx: Context) -> None:
@@ -95,7 +103,7 @@ def _in_repository(services: Services, job: Job) -> None:
         return None
     if repo.info.archived:
         return None
-    with Context(services, job.installation, repo) as ctx:
+    with Context(services, job.installation, repo, FEATURES) as ctx:
         try:
             _perform(ctx, job)
         except (Declined, Held) as decision:

@@ -6,8 +6,9 @@ from itertools import islice, takewhile
 
 from bot.drivers.app import notes, routing
 from bot.drivers.app.cases import branch
-from bot.drivers.app.cases.subject import is_evos, key_of
-from bot.drivers.app.context import DAY, Context, Services, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, Services, now
+from bot.drivers.app.subject import is_evos, key_of
 from bot.features.cycle import app as cycle
 from bot.github import Forbidden, Gone, NotFound
 from bot.kernel import commands

@@ -54,6 +54,9 @@ def _workflow_run(payload: Payload) -> Iterator[Hint]:
     if run["event"] == "workflow_dispatch" and FIXER in run["path"]:
         case = run["display_title"].split()[-1].partition(".")[0]
         yield "subject", Priority.RED_PULL_REQUEST, {"key": case.rpartition("-")[0]}
+    elif run["event"] in ("schedule", "workflow_dispatch"):
+        if run["head_branch"] == payload["repository"]["default_branch"]:
+            yield from _branch(payload, run["head_branch"], routine=False)
     elif run["event"] not in ("push", "pull_request"):
         return
     elif run["head_branch"] and (run["head_repository"] or {}).get("id") == payload["repository"]["id"]:

@@ -16,7 +16,7 @@ SKETCH = 64
 RUT = 3
 """After this many changes in a row to the same files, the next one must be elsewhere."""
 OFFERED = ("proposed", "suggested", "merged", "applied")
-FRUITLESS = ("withdrawn", "unverified", "expired", "handed_over")
+FRUITLESS = ("withdrawn", "partial", "unverified", "expired", "handed_over")
 REJECTED = ("rejected", "reverted")
 FILLER = frozenset({"a", "an", "and", "by", "for", "from", "in", "it", "of", "on", "the", "to", "with"})
 

@@ -4,14 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.growth import Generation
 from bot.kernel.memory.memory import Memory
-from bot.kernel.progress import Judgement
+from bot.kernel.memory.progress import Judgement
 
 TRIAL_CASES = 5
 BASELINE_CASES = 20
-WORTH = {"merged": 1, "applied": 1, "handed_over": 0, "withdrawn": 0, "rejected": -0.5, "reverted": -1}
+WORTH = {
+    "merged": 1,
+    "applied": 1,
+    "handed_over": 0,
+    "partial": 0,
+    "withdrawn": 0,
+    "rejected": -0.5,
+    "reverted": -1,
+}
 """A green pull request is worth nothing yet. Wasting a maintainer's time is worth less than not trying."""
 
 

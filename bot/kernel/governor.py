@@ -7,7 +7,8 @@ from itertools import chain, takewhile
 
 from bot.kernel.config import Limits
 from bot.kernel.lifecycle import allowance
-from bot.kernel.memory.assets import CaseRecord, Gene
+from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.cases import CaseRecord
 
 HOUR, DAY, WEEK = timedelta(hours=1), timedelta(days=1), timedelta(weeks=1)
 RECHECK = timedelta(minutes=5)
@@ -24,7 +25,7 @@ class Request:
     """False for a mutation that no gene holds yet."""
     genes: tuple[Gene, ...] = ()
     attempts: int = 0
-    """Mutations that this case has pushed already."""
+    """Mutations that this case has pushed to no avail."""
     opens_pull: bool = True
     bot_commits: int = 0
     """Commits in a row by any bot at the tip of the branch that is red."""

@@ -1,8 +1,7 @@
 """How a fix becomes a capsule of a gene, and how outcomes move that gene."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePath
 
 from bot.kernel import gate, lifecycle
 from bot.kernel.change import Change
@@ -116,34 +115,6 @@ def credit(draft: Draft, name: str, outcome: Outcome) -> None:
     if outcome.result == "failure" or outcome.result not in said:
         draft.record(Validated(gene=gene.id, outcome=outcome))
         review(draft, gene.id)
-
-
-def at_fault(
-    aims: Collection[str],
-    paths: Collection[str],
-    after: Sequence[Failure],
-    before: Callable[[], Sequence[Failure]],
-) -> bool:
-    """Whether red checks count against a fix of `paths`: a cause that it aimed at is left, or it made one.
-
-    A new cause from another tool, in other files, is one that the first failure had hidden. `before` gives
-    the failures without the fix, which may be costly to learn.
-    """
-    own = [failure for failure in after if failure.kind != "infra"]
-    left = [signal for failure in own for signal in failure.signals]
-    if any(signal.fingerprint in aims for signal in left) or any(not failure.signals for failure in own):
-        return True
-    earlier = [signal for failure in before() for signal in failure.signals] if left else []
-    known, aimed = {s.fingerprint for s in earlier}, [s for s in earlier if s.fingerprint in aims]
-    tools = {signal.tool for signal in aimed}
-    names = {PurePath(path).name for path in (*paths, *(file for s in aimed for file, _ in s.sites))}
-    return any(
-        signal.tool in tools
-        or not signal.sites
-        or any(PurePath(file).name in names for file, _ in signal.sites)
-        for signal in left
-        if signal.fingerprint not in known
-    )
 
 
 def review(draft: Draft, name: str) -> Gene:

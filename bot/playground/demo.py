@@ -80,7 +80,10 @@ class Stage:
         pull = self.proposal(project, earlier)
         cases = (case for case in project.cases if case.get("pull") == pull.number)
         case = expect(next(cases, None), f"the case of #{pull.number} was recorded")
-        expect(case.get("source") == "replay" and not case.get("tokens"), "the fix needed no model call")
+        expect(
+            case.get("source") == "replay" and not case.get("cost", {}).get("tokens"),
+            "the fix needed no model call",
+        )
         return pull
 
     def show(self, project: Project, old: str, new: str) -> None:

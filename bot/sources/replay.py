@@ -8,8 +8,8 @@ from bot.kernel.change import Change, Edited, Tree
 from bot.kernel.memory.assets import Gene
 from bot.kernel.memory.memory import label
 from bot.kernel.repair import Mutation, Offer, Problem, Share, Skipped
-from bot.kernel.rewrite import Proposals, printed, propose
 from bot.kernel.rewrite.messages import follow, reports_of
+from bot.kernel.rewrite import Example, Proposals, answered, learn, printed, propose
 from bot.kernel.selector import Match, Ranking, rank
 
 NAME = "replay"
@@ -51,6 +51,16 @@ def _readers(problem: Problem) -> Iterator[Gene]:
             yield gene
 
 
+def first_fix(examples: Sequence[Example], problem: Problem) -> Change | None:
+    """What a gene from elsewhere would change here. Its own logs say what it answers, whatever it claims."""
+    causes = (answered(each.change, each.failure) or each.failure.signals for each in examples)
+    answers = {signal.fingerprint for signals in causes for signal in signals}
+    own = tuple(s for s in problem.failure.signals if answers & {s.fingerprint, *s.aliases})
+    failure = replace(problem.failure, signals=own)
+    found = propose(learn(examples), examples, failure, problem.tree).candidates if own else ()
+    return found[0].change if found else None
+
+
 def _offers_of(gene: Gene, genes: Sequence[Gene], problem: Problem) -> Iterator[Offer]:
     proposals = _propose(gene, problem, problem.tree)
     shares = _shares(gene, problem, proposals)
@@ -61,7 +71,7 @@ def _offers_of(gene: Gene, genes: Sequence[Gene], problem: Problem) -> Iterator[
         yield Skipped(f"gene {gene.id} does not apply: {proposals.reason}")
     # Once people have turned a fix down, its gene's variations on it go too.
     for share in shares:
-        if rejection := problem.memory.rejections.get(share.change.digest):
+        if rejection := problem.rejection(share.change.digest):
             yield Skipped(rejection.reason)
             return
     for share in shares:
@@ -79,8 +89,8 @@ def _completed(first: Share, genes: Sequence[Gene], problem: Problem) -> list[Sh
     """Add the best gene for each error that `first` leaves, which saves a run of the checks."""
     shares = [first]
     for gene in genes:
-        answered = {aim for share in shares for aim in share.aims}
-        if not gene.in_quarantine and not _aims(gene, problem) <= answered:
+        covered = {aim for share in shares for aim in share.aims}
+        if not gene.in_quarantine and not _aims(gene, problem) <= covered:
             tree = Edited(problem.tree, _sum(shares))
             shares += _shares(gene, problem, _propose(gene, problem, tree))[:1]
     return shares

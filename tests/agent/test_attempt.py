@@ -8,7 +8,7 @@ import pytest
 from bot.agent import Attempt, Budget, Model, NearMiss, Outcome, Task, solve
 from bot.kernel.change import Files
 from bot.kernel.genome import Genome
-from bot.kernel.progress import Judgement
+from bot.kernel.memory.progress import Judgement
 from bot.playground.model import Call, Raw, call, error
 
 TREE = Files({"src/cart.py": "def total(prices):\n    return sum(prices) + 1\n", "README.md": "Cart\n"})

@@ -6,9 +6,9 @@ from bot.agent import Model, Outcome, Result, Task
 from bot.drivers import genome
 from bot.drivers.local.checkout import now, open_store
 from bot.kernel.config import load_config
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.events import Settled
-from bot.kernel.progress import Judgement
+from bot.kernel.memory.progress import Judgement
 from bot.playground.model import call, error
 from tests.agent.shop import CHECK, FIX, IDLE
 

@@ -4,6 +4,12 @@ from bot.playground import samples
 from bot.playground.model import call
 from bot.playground.seed import seed, vouched
 
+OLD = samples.BROKEN["settings.py"]
+AGAIN = {
+    path.replace("settings", "options"): text.replace("from settings", "from options")
+    for path, text in samples.BROKEN.items()
+}
+
 
 def fixed_pull(playground, project, **fix):
     """An open pull request that was red, and is green since its author's fix."""
@@ -29,10 +35,11 @@ def taught(playground, files=samples.PROJECT, **options):
     return project
 
 
-def relapse(project, files=samples.BROKEN, branch="again", **options):
-    """A pull request that brings the failure back."""
-    project.commit(files, "Bring back the old settings", branch=branch)
-    return project.open_pull(branch, "Bring back the old settings", **options)
+def relapse(project, files=None, branch="again", **options):
+    """A pull request that makes the same mistake. Where `settings.py` is mended, it does so in a new module."""
+    files = files or (samples.BROKEN if project.read("settings.py") in (None, OLD) else AGAIN)
+    project.commit(files, "Add more settings", branch=branch)
+    return project.open_pull(branch, "Add more settings", **options)
 
 
 def knowing(

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from bot.playground import samples
-from tests.e2e.story import relapse, taught
+from tests.e2e.story import AGAIN, relapse, taught
 
-ALSO_WRONG = {"settings.py": samples.BROKEN["settings.py"].replace("return merged", "return defaults")}
+ALSO_WRONG = AGAIN | {"options.py": AGAIN["options.py"].replace("return merged", "return defaults")}
 
 
 def test_a_known_failure_gets_a_draft_that_is_ready_once_green(playground):
@@ -18,7 +18,7 @@ def test_a_known_failure_gets_a_draft_that_is_ready_once_green(playground):
     assert pull.head.startswith("evo/")
     assert (pull.state, pull.draft, pull.base) == ("open", False, "again")
     assert "ready_for_review" in [event.event for event in pull.events]
-    assert shop.read("settings.py", pull.head) == samples.FIX["settings.py"]
+    assert shop.read("options.py", pull.head) == samples.FIX["settings.py"]
     assert shop.conclusions(pull.head) == {"success"}
     assert shop.head("again") == red.head_sha
     [comment] = shop.bot_comments(red)
@@ -92,7 +92,7 @@ def test_a_replay_that_stays_red_is_withdrawn(playground):
 
 def test_evos_own_red_branch_starts_no_new_case(playground):
     """The replay's CI fails with the very error that the gene answers."""
-    repeat = "test $GITHUB_ACTOR != 'evo[bot]' || git checkout -q HEAD^2^ -- settings.py; python -m unittest"
+    repeat = "test $GITHUB_ACTOR != 'evo[bot]' || git checkout -q HEAD^2^ -- options.py; python -m unittest"
     shop = taught(playground, samples.CODE | samples.workflow("pull_request", repeat))
     relapse(shop)
     playground.settle()
@@ -129,7 +129,7 @@ def test_a_fork_gets_the_patch_in_a_comment_and_nothing_is_pushed(playground):
     shop = taught(playground)
     branches = list(shop.repo.branches)
     fork = shop.fork("visitor")
-    red = relapse(fork)
+    red = relapse(fork, AGAIN)
     playground.settle()
     [comment] = shop.bot_comments(red)
     assert "+        if isinstance(value, collections.abc.Mapping):" in comment

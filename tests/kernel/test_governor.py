@@ -4,7 +4,7 @@ import pytest
 
 from bot.kernel.config import Limits
 from bot.kernel.governor import HOUR, Activity, Request, admit, pace
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.memory.cases import CaseRecord
 from tests.kernel.sample_genes import NOW, days, gene
 
 

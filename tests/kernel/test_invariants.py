@@ -16,7 +16,8 @@ from bot.kernel.config import Limits
 from bot.kernel.governor import HOUR, Activity, Request, admit
 from bot.kernel.lifecycle import LEGAL, next_state, successes_needed
 from bot.kernel.memory import events, upkeep
-from bot.kernel.memory.assets import CaseRecord, Outcome
+from bot.kernel.memory.assets import Outcome
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.folder import FolderBackend
 from bot.kernel.memory.store import Store
 from bot.kernel.selector import Match, rank

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from bot.drivers.app.context import Services
+from bot.drivers.app.services import Services
 from bot.features.peers import outbox
 from bot.features.peers.catalogue import Catalogue
 from bot.network.assets import Query, Revocation

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 from bot.features.dashboard.overview import publish
 from bot.kernel import learning
 from bot.kernel.change import Change, FileChange
-from bot.kernel.memory.assets import CaseRecord, Origin, Outcome
+from bot.kernel.memory.assets import Origin, Outcome
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.events import Paused, Settled, Spent
 from bot.kernel.memory.folder import FolderBackend
 from bot.kernel.memory.store import Store

@@ -1,109 +1,48 @@
-"""What a job works with: the deployment's services, and one repository as it stands."""
+"""What a job may change in its own repository, and the points at which features join in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from redis import Redis
-
-from bot.drivers.app.signing import SigningClone
-from bot.git import BranchBackend, Clone, Identity, clone_path
+from bot.drivers.app.services import Services
+from bot.drivers.app.subject import Subject
+from bot.drivers.app.view import RepoView
 from bot.git.store_backend import BRANCH
-from bot.github import App, Repo
-from bot.kernel.config import PATH, Config, load_config
+from bot.github import Checks, Pull, Repo
+from bot.kernel.change import Change
+from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.events import Event
-from bot.kernel.memory.memory import Memory
 from bot.kernel.memory.store import Draft, Store
-from bot.kernel.signals.matcher import Matcher
-from bot.queue import Cache, Job, Jobs, Metrics, Priority
-from bot.settings import Settings
-
-MINUTE, HOUR, DAY = 60, 3600, 86_400
+from bot.kernel.repair import NeedsApproval, Problem, Try
+from bot.kernel.signals.failure import Failure
+from bot.queue import Job, Priority
 
 T = TypeVar("T")
 
 
-def now() -> datetime:
-    return datetime.now(UTC)
+class Context(RepoView):
+    """The repository whose job this is. Use it in a `with` block."""
 
-
-@dataclass(frozen=True)
-class Services:
-    settings: Settings
-    app: App
-    jobs: Jobs
-    cache: Cache
-    metrics: Metrics
-
-    @classmethod
-    def of(cls, settings: Settings, redis: Redis) -> Self:
-        cache = Cache(redis)
-        app = App(settings.app_id or 0, settings.private_key, settings.github_api_url, cache)
-        return cls(settings, app, Jobs(redis), cache, Metrics(redis))
-
-
-class Context:
-    """Each part is fetched when it is first needed. Use it in a `with` block."""
-
-    def __init__(self, services: Services, installation: int, repo: Repo) -> None:
-        self.services, self.installation, self.repo = services, installation, repo
-        self.settings, self.info = services.settings, repo.info
-        self.secrets = services.settings.secrets
-        self.cache = services.cache.of(installation)
+    def __init__(
+        self, services: Services, installation: int, repo: Repo, features: Sequence["Feature"] = ()
+    ) -> None:
+        super().__init__(services, installation, repo)
+        self.services, self.installation, self.features = services, installation, features
         self.wrote = False
-        self.others: dict[int, Context] = {}
+        self.others: dict[int, RepoView] = {}
         """The installation's other repositories that this job has opened to read."""
-        self._path = clone_path(self.settings.evo_home, installation, repo.info.id)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         for each in (self, *self.others.values()):
-            if "clone" in vars(each):
-                each.clone.close()
-
-    @cached_property
-    def clone(self) -> Clone:
-        clone = SigningClone(self._path, self.repo)
-        clone.sync()
-        return clone
+            each.close()
 
     @property
-    def tip(self) -> str | None:
-        """The default branch's head. An empty repository has none."""
-        return self.clone.heads.get(self.info.default_branch)
-
-    @cached_property
-    def config(self) -> Config:
-        key = f"organisation:{self.info.owner}"
-        if (shared := self.cache.get(key)) is None:
-            shared = self.services.app.organisation_file(self.installation, self.info.owner, PATH) or ""
-            self.cache.set(key, shared, 10 * MINUTE)
-        return load_config(self.clone.read(self.tip, PATH) if self.tip else None, shared)
-
-    @cached_property
-    def author(self) -> Identity:
-        identity = self.services.app.identity
-        return Identity(identity.login, identity.email)
-
-    @property
-    def login(self) -> str:
-        return self.author.name
-
-    @cached_property
     def store(self) -> Store:
-        return Store(BranchBackend(self.clone, self.author), now, self._path / "derived", guarded=True)
-
-    @cached_property
-    def memory(self) -> Memory:
-        return self.store.read()
-
-    @property
-    def matchers(self) -> tuple[Matcher, ...]:
-        return (*self.config.matchers, *self.memory.genome.matchers)
+        return self._store
 
     def write(self, message: str, decide: Callable[[Draft], T]) -> T:
         before = self.clone.heads.get(BRANCH)
@@ -115,9 +54,49 @@ class Context:
     def record(self, message: str, *events: Event) -> None:
         self.write(message, lambda draft: draft.record(*events))
 
-    def key(self, name: str) -> str:
-        """A key in `scratch` that belongs to this repository."""
-        return f"{self.info.id}:{name}"
-
     def enqueue(self, kind: str, priority: Priority, delay: float = 0, **args: Any) -> None:
         self.services.jobs.put(Job(kind, self.installation, self.info.id, args, priority), delay)
+
+
+@dataclass(frozen=True)
+class Trust:
+    granted: bool
+    doubt: str = ""
+    """Why not, as the end of a sentence that starts with the gene."""
+
+
+class Feature:
+    """The driver calls these, and by default they do nothing. `bot.jobs.dispatch` lists the features."""
+
+    def lend(self, ctx: Context, subject: Subject, problem: Problem, *, has_untrusted: bool) -> bool:
+        """Add a gene that gives a fix, when memory has none that can be pushed. Say whether one came."""
+        return False
+
+    def weigher(self, ctx: Context) -> Callable[[Gene], float]:
+        """A factor for each gene's score."""
+        return lambda gene: 1.0
+
+    def trust(self, ctx: Context, gene: Gene) -> Trust | None:
+        """Whether a quarantined gene's fix may be pushed with no writer's approval."""
+        return None
+
+    def admit(
+        self, ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApproval, *, pushes: bool
+    ) -> None:
+        """Raise `Declined` or `Held` to keep a fix from being pushed or shown."""
+
+    def gene_passed(
+        self, ctx: Context, case: CaseRecord, gene: str, change: Change, failure: Failure
+    ) -> None:
+        """CI has passed the round in which a gene made this change."""
+
+    def checks_seen(self, ctx: Context, subject: Subject, checks: Checks) -> None:
+        """Evo has looked at the checks on a subject's head."""
+
+    def learn_from_branch(self, ctx: Context, branch: str) -> Sequence[Gene]:
+        """Return the genes that the branch's latest commits have taught."""
+        return ()
+
+    def learn_from_pull(self, ctx: Context, pull: Pull) -> Sequence[Gene]:
+        """Return the genes that a merged pull request has taught."""
+        return ()

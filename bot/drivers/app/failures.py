@@ -1,21 +1,35 @@
 """What is red on a commit, and why."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import islice
 
 from pydantic import TypeAdapter
 
-from bot.drivers.app.context import DAY, Context
+from bot.drivers.app.services import DAY
+from bot.drivers.app.view import RepoView
 from bot.github import Check, Checks, Repo, Run, State
 from bot.kernel import signals
-from bot.kernel.ladder import together
+from bot.kernel.gate.paths import is_code
 from bot.kernel.memory.log import json_hash
 from bot.kernel.memory.memory import label
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.matcher import Matcher
+from bot.kernel.signals.merging import together
+from bot.kernel.workflows import Workflow
 
 MOST_LOGS = 60
+_FILLER = (
+    r"(?:pr|pull|request|check(?:s|er)?|lint(?:er)?|validat\w+|verify|requir\w+|enforce\w*|entry|format) "
+)
+FORM = re.compile(
+    rf"(?:{_FILLER})*(?:(?:title|semantic|conventional|commit ?lint|commits?|messages?|dco|cla|sign(?:ed)? ?off"
+    rf"|labels?|changelog|changesets?|milestone|wip) (?:{_FILLER})*)+",
+    re.IGNORECASE,
+)
+"""A name that is made of such words alone."""
 FAILURE = TypeAdapter(Failure)
 
 
@@ -40,22 +54,29 @@ class Red:
     def fingerprints(self) -> frozenset[str]:
         return frozenset(signal.fingerprint for signal in self.failure.signals)
 
+    @property
+    def names(self) -> set[str]:
+        return {check.name for check in self.failures}
+
+    def only(self, names: Collection[str]) -> "Red":
+        return Red({check: failure for check, failure in self.failures.items() if check.name in names})
+
     def showing(self, fingerprints: Collection[str]) -> list[Check]:
         """The checks that show any of these causes, or with none named, every one that a patch may fix."""
         return [
             check
             for check, failure in self.failures.items()
-            if failure.kind != "infra"
+            if not failure.unfixable
             and (not fingerprints or any(signal.fingerprint in fingerprints for signal in failure.signals))
         ]
 
 
-def read(ctx: Context, checks: Iterable[Check]) -> Red:
+def read(ctx: RepoView, checks: Iterable[Check]) -> Red:
     failures = {check: failure_of(ctx, check) for check in islice(checks, MOST_LOGS)}
     return Red({check: failure for check, failure in failures.items() if not aggregates(check, failures)})
 
 
-def failure_of(ctx: Context, check: Check) -> Failure:
+def failure_of(ctx: RepoView, check: Check) -> Failure:
     """Kept for a month, since the log may expire or its commit vanish before the fix is merged."""
     reader = json_hash([signals.VERSION, [matcher.model_dump(mode="json") for matcher in ctx.matchers]])
     key = ctx.key(f"failure:{check.id}:{reader[:8]}")
@@ -85,11 +106,34 @@ def read_failure(repo: Repo, check: Check, secrets: Sequence[str], matchers: Seq
     return signals.read_report(title, check.output, notes, secrets=secrets, matchers=matchers)
 
 
-def checks_on(ctx: Context, sha: str) -> Checks:
-    return ctx.repo.checks(sha).without(ctx.config.ignore_checks)
+def checks_on(ctx: RepoView, sha: str) -> Checks:
+    """Without the checks that the repository ignores. A job that is allowed to fail is not red."""
+    checks = ctx.checks(sha).without(ctx.config.ignore_checks)
+    if len(checks.red) < 2 or not ctx.clone.lookup(sha):
+        return checks
+    # Beside a real failure, only its workflow tells such a job apart.
+    workflow = cache(partial(Workflow.named, ctx.clone.tree(sha)))
+    return checks.excusing(
+        lambda check: bool(check.run and workflow(check.run.workflow).may_fail(check.title))
+    )
 
 
-def standing(ctx: Context, branch: str, sha: str, names: Collection[str] = ()) -> Checks:
+def about_form(ctx: RepoView, checks: Checks) -> set[str]:
+    """The checks that judge a pull request's title, sign-off, labels or changelog, and not its code."""
+
+    def is_about_form(check: Check) -> bool:
+        names = {check.title, check.name.partition(" / ")[0]}
+        is_named = any(FORM.fullmatch(re.sub(r"[\W_]+", " ", name).strip() + " ") for name in names)
+        if check.state is not State.RED:
+            return is_named and check.state is not State.GREEN
+        failure = failure_of(ctx, check)
+        names_code = any(is_code(path) for signal in failure.signals for path, _ in signal.sites)
+        return (is_named and not names_code) or (failure.obstacle or "").startswith("the check ")
+
+    return {check.name for check in checks.current[: 5 * MOST_LOGS] if is_about_form(check)}
+
+
+def standing(ctx: RepoView, branch: str, sha: str, names: Collection[str] = ()) -> Checks:
     """A branch's checks at `sha`, and the failures of workflows that path filters have skipped since.
 
     Given `names` that all reported at `sha`, it looks no further back.
@@ -114,7 +158,7 @@ def settled_red(checks: Checks) -> list[Check]:
     return [check for check in checks.red if check.run_id not in running]
 
 
-def rerun_once(ctx: Context, red: Red) -> bool:
+def rerun_once(ctx: RepoView, red: Red) -> bool:
     """Where the repository allows it, give a failure of infrastructure or a known flake a second run."""
     if (
         not (ctx.config.rerun_flaky and ctx.repo.can("actions"))
@@ -134,7 +178,7 @@ def rerun_once(ctx: Context, red: Red) -> bool:
     return bool(runs)
 
 
-def _still_defined(ctx: Context, run: Run, sha: str) -> bool:
+def _still_defined(ctx: RepoView, run: Run, sha: str) -> bool:
     files = (f".github/workflows/{run.workflow}.{suffix}" for suffix in ("yml", "yaml"))
     return ctx.clone.is_ancestor(run.sha, sha) and any(ctx.clone.read(sha, file) for file in files)
 

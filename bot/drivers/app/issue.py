@@ -1,12 +1,12 @@
 """An issue that a writer has labelled."""
 
-from typing import Any
-
 from bot.drivers.app import notes
-from bot.drivers.app.cases import branch, closing, report
+from bot.drivers.app.cases import branch, closing
 from bot.drivers.app.cases.attempt import attempt
-from bot.drivers.app.cases.subject import Declined, Subject, of_issue
 from bot.drivers.app.context import Context
+from bot.drivers.app.subject import Declined, Subject, of_issue
+from bot.github import Issue
+from bot.kernel.memory.cases import CaseRequest
 from bot.kernel.redact import redact
 
 
@@ -28,12 +28,16 @@ def labelled(ctx: Context, number: int, sender: str = "", text: str | None = Non
             notes.say(ctx, number, subject.key, notes.render("edited.md", label=ctx.config.label))
             raise Declined("it was edited after it was labelled")
         text = f"{issue.title}\n\n{issue.body}"
-    begin(ctx, subject, id=name, asked="fix", objective=text)
+    begin(ctx, subject, name, CaseRequest(kind="fix", objective=text, by_outsider=is_outsiders(ctx, issue)))
 
 
-def begin(ctx: Context, subject: Subject, *, objective: str, **asked: Any) -> None:
+def begin(ctx: Context, subject: Subject, name: str, request: CaseRequest) -> None:
     """Start a case from an objective. It is stored first, since no branch will hold its text."""
-    objective = redact(objective, ctx.secrets)
-    case = subject.case(objective=objective, title=objective.partition("\n")[0], **asked)
+    request = request.replace(objective=redact(request.objective, ctx.secrets))
+    case = subject.case(id=name, request=request, title=request.objective.partition("\n")[0])
     if case.id not in ctx.memory.cases:
-        attempt(ctx, subject, closing.save(ctx, case), report.problem(ctx, subject, case))
+        attempt(ctx, subject, closing.save(ctx, case))
+
+
+def is_outsiders(ctx: Context, issue: Issue) -> bool:
+    return not ctx.repo.may_write(issue.author.login)

@@ -5,7 +5,8 @@ from itertools import islice
 
 from pydantic import TypeAdapter
 
-from bot.drivers.app.context import DAY, Context
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY
 from bot.github import Check, Run, State
 from bot.kernel.signals import read_versions
 from bot.kernel.signals.failure import Failure, Versioned

@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 from itertools import islice
 
-from bot.drivers.app.context import DAY, Context
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY
 from bot.github import Comment, Gone, Issue
 from bot.kernel import inert
 from bot.kernel.change import encode
@@ -58,8 +59,9 @@ def announce(ctx: Context, name: str, title: str, text: Markdown, about: str) ->
 
 def withdraw(ctx: Context, name: str, text: Markdown) -> None:
     """Close the issue of that name, since what it said no longer holds."""
-    for issue in _issues(ctx, name, "open"):
-        ctx.repo.issues.edit(issue.number, body=marker(name) + text, state="closed")
+    with suppress(Gone):  # The repository has no issues.
+        for issue in _issues(ctx, name, "open"):
+            ctx.repo.issues.edit(issue.number, body=marker(name) + text, state="closed")
 
 
 def complain(ctx: Context, name: str, problem: str) -> None:
@@ -73,8 +75,7 @@ def complain(ctx: Context, name: str, problem: str) -> None:
 
 
 def mended(ctx: Context, name: str) -> None:
-    with suppress(Gone):
-        withdraw(ctx, name, render("mended.md"))
+    withdraw(ctx, name, render("mended.md"))
     ctx.cache.delete(ctx.key(name))
 
 

@@ -7,15 +7,15 @@ from datetime import timedelta
 from itertools import islice
 
 from bot import logs
+from bot.drivers.app import subject as subjects
 from bot.drivers.app.cases import branch as case_branch
 from bot.drivers.app.cases import closing, govern
-from bot.drivers.app.cases import subject as subjects
 from bot.drivers.app.cases.advance import advance
 from bot.drivers.app.cases.govern import Held
-from bot.drivers.app.cases.subject import Declined, Subject
-from bot.drivers.app.context import DAY, Context, now
+from bot.drivers.app.context import Context
 from bot.drivers.app.red_branch import repair
-from bot.features.history import solidify
+from bot.drivers.app.services import DAY, now
+from bot.drivers.app.subject import Declined, Subject
 from bot.git.store_backend import BRANCH as STORE
 from bot.github import State
 from bot.kernel.memory.assets import Gene
@@ -35,7 +35,7 @@ def branch(ctx: Context, name: str, routine: bool = False) -> None:
     if teaches or not routine or ctx.memory.cases_of(key) or case_branch.case_of(ctx, key):
         subject(ctx, key)
     if teaches and name in ctx.clone.heads:
-        _learned(ctx, solidify.pushed(ctx, name))
+        _learn_from_branch(ctx, name)
     return None
 
 
@@ -58,7 +58,7 @@ def pull(ctx: Context, number: int) -> None:
     elif found.open or case_branch.case_of(ctx, subjects.key_of(found.head_ref)):
         branch(ctx, found.head_ref)
     if found.merged:
-        _learned(ctx, solidify.merged(ctx, found))
+        _learned(ctx, [gene for feature in ctx.features for gene in feature.learn_from_pull(ctx, found)])
 
 
 def pushed(ctx: Context) -> None:
@@ -68,7 +68,7 @@ def pushed(ctx: Context) -> None:
     if case_branch.case_of(ctx, key := subjects.key_of(ctx.info.default_branch)):
         subject(ctx, key)
     if ctx.tip and "revert" in ctx.clone.show(ctx.tip).message.lower():  # It may start no CI.
-        _learned(ctx, solidify.pushed(ctx, ctx.info.default_branch))
+        _learn_from_branch(ctx, ctx.info.default_branch)
 
 
 def subject(ctx: Context, key: str) -> None:
@@ -105,7 +105,8 @@ def _inspect(ctx: Context, found: Subject) -> None:
             except Held:
                 settled = False
                 raise
-    solidify.seen(ctx, checks, found.probe)
+    for feature in ctx.features:
+        feature.checks_seen(ctx, found, checks)
     states = {*checks.states.values(), *(run.state for run in checks.runs)}
     silent = not states and not found.pull and now() - ctx.clone.show(found.sha).time > SLOWEST_START
     if settled and (silent or (states and State.PENDING not in states)):
@@ -123,6 +124,10 @@ def _noting(ctx: Context, key: str) -> Iterator[None]:
         ctx.cache.set(ctx.key(f"why:{key}"), str(decision), 7 * DAY)
     else:
         ctx.cache.delete(ctx.key(f"why:{key}"))
+
+
+def _learn_from_branch(ctx: Context, name: str) -> None:
+    _learned(ctx, [gene for feature in ctx.features for gene in feature.learn_from_branch(ctx, name)])
 
 
 def _learned(ctx: Context, genes: Sequence[Gene]) -> None:

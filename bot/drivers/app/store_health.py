@@ -2,7 +2,8 @@
 
 from itertools import islice
 
-from bot.drivers.app.context import DAY, Context
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY
 from bot.git.store_backend import BRANCH as STORE
 from bot.kernel.memory import upkeep
 from bot.kernel.memory.log import BrokenStore

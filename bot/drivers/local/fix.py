@@ -13,12 +13,11 @@ from bot.drivers.model_context import build_task
 from bot.kernel import learning
 from bot.kernel.change import Change
 from bot.kernel.genes.drafts import drafted
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.memory.cases import CaseRecord, Cost
 from bot.kernel.memory.events import Event, Settled, Spent
+from bot.kernel.memory.progress import MODEL, Judgement
 from bot.kernel.memory.store import Draft
-from bot.kernel.progress import Judgement
 from bot.kernel.repair import Mutation, Problem, Skipped, screen
-from bot.kernel.repair.offers import MODEL
 from bot.sources import fixer
 
 
@@ -194,7 +193,7 @@ class Fixing(Repair):
             title=self.progress.kept[-1].title if self.progress.kept else "",
             source=MODEL,
             green=draft.now if self.passed else None,
-            tokens=self.usage.tokens,
+            cost=Cost(tokens=self.usage.tokens),
         )
 
 

@@ -12,9 +12,8 @@ from bot.kernel import learning
 from bot.kernel.change import Change
 from bot.kernel.genes.reading import read_genes
 from bot.kernel.memory.assets import Outcome
-from bot.kernel.memory.progress import Progress
+from bot.kernel.memory.progress import Judgement, Progress
 from bot.kernel.memory.store import Draft
-from bot.kernel.progress import Judgement
 from bot.kernel.repair import (
     Ask,
     FixSource,

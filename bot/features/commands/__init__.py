@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 from bot.drivers.app import notes
 from bot.drivers.app.cases.govern import Held
-from bot.drivers.app.cases.subject import Declined
 from bot.drivers.app.context import Context
 from bot.drivers.app.store_health import require_intact_store
+from bot.drivers.app.subject import Declined
 from bot.features.commands import cases, explain, installation, steer
 from bot.features.commands.request import Request
 from bot.features.cycle import app as cycle

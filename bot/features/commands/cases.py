@@ -1,22 +1,36 @@
 """The commands that start or change a case: `replay`, `fix`, `retry` and `apply`."""
 
 from bot.drivers.app import issue
-from bot.drivers.app.cases import branch, closing, propose, report
-from bot.drivers.app.cases.advance import advance, revise
-from bot.drivers.app.cases.subject import Declined
-from bot.drivers.app.red_branch import repair
+from bot.drivers.app.cases import branch, closing, report
+from bot.drivers.app.cases.advance import advance, approve, revise
+from bot.drivers.app.cases.policy import policy_of
+from bot.drivers.app.cases.stack import stack_of
+from bot.drivers.app.red_branch import repair_as_asked
+from bot.drivers.app.subject import Declined
 from bot.features.commands.request import Request
 from bot.git import LeaseLostError
-from bot.kernel.ladder import Mutation
+from bot.kernel.memory.cases import CaseRecord, CaseRequest, Work
+from bot.kernel.memory.progress import Progress
 from bot.kernel.redact import redact
+from bot.kernel.repair import Mutation, NeedsApproval, Skipped, screen
 from bot.kernel.text import Markdown
+
+SHORTEST_DIGEST = 8
 
 
 def replay(request: Request) -> Markdown:
-    name = request.command.argument
-    only = request.ctx.memory.find(name).id if name else None
-    if not request.case:
-        _start(request, asked="replay", only=only, approved=_shown(request))
+    """Its argument is a gene, or the diff that is being approved."""
+    ctx, name = request.ctx, request.command.argument.strip("` ").lower()
+    last = request.case or next(reversed(ctx.memory.cases_of(request.subject.key)), None)
+    shown = last.work.shown if last and last.awaits_approval else None
+    names_diff = shown is not None and len(name) >= SHORTEST_DIGEST and shown.digest.startswith(name)
+    only = ctx.memory.find(name).id if name and not names_diff else None
+    approved = shown.digest if last and shown and (names_diff or _approves(request, last, only)) else None
+    if last and shown and approved and (shown.edits or not last.ended):
+        pull = closing.pull_of(ctx, last)
+        approve(ctx, request.subject, last.replace(pull=pull.number if pull else None), approved)
+    elif not request.case:
+        _start(request, CaseRequest(kind="replay", only=only, approved=approved))
     return _state(request)
 
 
@@ -24,12 +38,15 @@ def fix(request: Request) -> Markdown:
     """On a case that is open, it asks for a revision."""
     ctx, hint, case = request.ctx, request.command.argument, request.case
     if case is None:
-        _start(request, asked="fix", hint=redact(hint, ctx.secrets))
+        _start(request, CaseRequest(kind="fix", hint=redact(hint, ctx.secrets)))
     elif case.id != _name(request):
         _require_ours(request)
         pull = closing.pull_of(ctx, case)
         revise(
-            ctx, request.subject, case.but(pull=pull.number if pull else None), hint or "Improve this fix."
+            ctx,
+            request.subject,
+            case.replace(pull=pull.number if pull else None),
+            hint or "Improve this fix.",
         )
     return _state(request)
 
@@ -42,8 +59,9 @@ def retry(request: Request) -> Markdown:
         _require_ours(request)
         closing.end(ctx, case, "superseded", "a writer asked to start again")
     if not request.case:
-        by_model = not request.subject.is_repair or bool(last and last.steps)
-        _start(request, asked="fix" if by_model else "replay", hint=last.hint if last else "")
+        by_model = not request.subject.is_repair or bool(last and last.cost.steps)
+        hint = last.request.hint if last else ""
+        _start(request, CaseRequest(kind="fix" if by_model else "replay", hint=hint))
     return _state(request)
 
 
@@ -62,8 +80,7 @@ def apply(request: Request) -> Markdown:
         raise Declined("no fix has passed CI on this branch's latest commit")
     _require_ours(request)
     head = ctx.clone.heads[case.branch]
-    if refusal := propose.refusal(ctx, Mutation(ctx.clone.change(case.base, head), "replay")):
-        raise Declined(f"the gate now refuses the fix: {refusal.reason}")
+    _require_allowed(request, case, head)
     try:
         ctx.clone.push(subject.target, head, subject.sha)
     except LeaseLostError:
@@ -77,7 +94,7 @@ def _name(request: Request) -> str:
     return f"{request.subject.key}-{request.comment.id:08x}"
 
 
-def _start(request: Request, **asked: object) -> None:
+def _start(request: Request, asked: CaseRequest) -> None:
     ctx, subject = request.ctx, request.subject
     if ctx.config.mode == "observe":
         raise Declined("this repository has set Evo to observe only")
@@ -85,22 +102,43 @@ def _start(request: Request, **asked: object) -> None:
         return
     try:
         if subject.is_repair:
-            repair(ctx, subject, subject.checks(ctx), id=_name(request), **asked)
+            repair_as_asked(ctx, subject, _name(request), asked)
         elif subject.issue == request.issue.number:
-            issue.begin(ctx, subject, id=_name(request), objective=request.text, **asked)
+            by_outsider = issue.is_outsiders(ctx, request.issue)
+            issue.begin(
+                ctx, subject, _name(request), asked.replace(objective=request.text, by_outsider=by_outsider)
+            )
         elif earlier := ctx.memory.cases_of(subject.key):
-            issue.begin(ctx, subject, id=_name(request), objective=earlier[-1].objective, **asked)
+            first = earlier[-1].request
+            asked = asked.replace(objective=first.objective, by_outsider=first.by_outsider)
+            issue.begin(ctx, subject, _name(request), asked)
     except Declined:
         if _name(request) not in ctx.memory.cases:  # Otherwise the case has ended, and says why itself.
             raise
 
 
-def _shown(request: Request) -> str | None:
-    """The patch that Evo had shown before the writer spoke. That one, and no other, is approved."""
-    for last in request.ctx.memory.cases_of(request.subject.key)[-1:]:
-        if last.result == "suggested" and last.at.replace(microsecond=0) <= request.comment.created_at:
-            return last.patches[-1]
-    return None
+def _approves(request: Request, case: CaseRecord, gene: str | None) -> bool:
+    """Whether a command that does not name the diff can only mean the one that is shown now."""
+    shown = case.work.shown
+    if shown is None or (gene and gene not in case.genes):
+        return False
+    earlier = (c for c in request.ctx.memory.cases_of(case.subject) if c.id != case.id and c.work.shown)
+    is_distinct = not shown.replaces or (gene is not None and all(gene not in c.genes for c in earlier))
+    if not is_distinct or shown.at.replace(microsecond=0) > request.comment.created_at:
+        raise Declined(
+            f"the diff has changed, so name it once you have read it: /evo replay {shown.digest[:10]}"
+        )
+    return True
+
+
+def _require_allowed(request: Request, case: CaseRecord, head: str) -> None:
+    """The configuration may have changed since the fix was made."""
+    ctx, subject = request.ctx, request.subject
+    [level] = stack_of(ctx, subject, case.replace(work=Work()))
+    whole = Mutation(ctx.clone.change(case.base, head), case.source or "", case.title, "")
+    screened = screen(level.problem, Progress(), whole, policy_of(ctx, subject, case))
+    if isinstance(screened, Skipped) or (isinstance(screened, NeedsApproval) and not screened.approvable):
+        raise Declined(screened.reason)
 
 
 def _require_ours(request: Request) -> None:
@@ -117,4 +155,4 @@ def _state(request: Request) -> Markdown:
     pull = closing.pull_of(ctx, case)
     if subject.thread in (None, request.issue.number) and (subject.thread or request.pull):
         request.status = subject.key
-    return report.status(case.but(pull=pull.number if pull else None))
+    return report.status(case.replace(pull=pull.number if pull else None))

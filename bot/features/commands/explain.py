@@ -2,15 +2,22 @@
 
 from collections import Counter
 
+from bot import sources
 from bot.drivers import genome
 from bot.drivers.app import notes
-from bot.drivers.app.cases import attempt, branch, govern, report
-from bot.drivers.app.context import now
+from bot.drivers.app.cases import branch, govern
+from bot.drivers.app.cases.policy import policy_of
+from bot.drivers.app.cases.stack import stack_of
+from bot.drivers.app.services import now
 from bot.features.commands.request import Request
 from bot.git.store_backend import BRANCH as STORE
 from bot.kernel import governor
+from bot.kernel.memory.cases import CaseRequest, Work
 from bot.kernel.memory.memory import label
+from bot.kernel.memory.progress import Progress
+from bot.kernel.repair import survey
 from bot.kernel.text import Markdown
+from bot.sources.replay import ranking
 
 LISTED = 30
 
@@ -20,13 +27,21 @@ def why(request: Request) -> Markdown:
     ctx, subject = request.ctx, request.subject
     last = next(reversed(ctx.memory.cases_of(subject.key)), None)
     known = request.case or (last if last and (last.base == subject.sha or not subject.is_repair) else None)
-    case = known or subject.case(objective="" if subject.is_repair else request.text)
-    red = report.problem(ctx, subject, case)
+    case = known or subject.case(request=CaseRequest(objective="" if subject.is_repair else request.text))
+    test = case.work.failing_test_sha
+    start = case.replace(work=Work(parent_sha=test, failing_test_sha=test, seen_on=case.work.seen_on))
+    [level] = stack_of(ctx, subject, start)
+    problem, red = level.problem, level.red
+    is_fixable = bool(red) and not red.failure.unfixable
     return notes.render(
         "commands/why.md",
         signals=[(label(signal), signal) for signal in red.failure.signals[:10]],
-        infra=bool(red) and red.failure.kind == "infra",
-        search=attempt.search(ctx, subject, case.but(floor=case.proof or case.base), red) if red else None,
+        unfixable=red.failure.unfixable,
+        since_green=problem.since_green,
+        ranking=ranking(problem) if is_fixable else None,
+        offers=survey(problem, Progress(), sources.KNOWN, policy_of(ctx, subject, case))
+        if is_fixable
+        else [],
         case=known,
         decision=ctx.cache.get(ctx.key(f"why:{subject.key}")),
     )

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from bot.drivers.app import notes
-from bot.drivers.app.cases.subject import Declined
-from bot.drivers.app.context import now
+from bot.drivers.app.services import now
+from bot.drivers.app.subject import Declined
 from bot.features.commands.request import Request
 from bot.features.sharing import copy_reports, inheritance, sources, tracking
 from bot.github import Gone, NotFound

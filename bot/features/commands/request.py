@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.drivers.app import notes
+from bot.drivers.app import subject as subjects
 from bot.drivers.app.cases import branch
-from bot.drivers.app.cases import subject as subjects
-from bot.drivers.app.cases.subject import Declined, Subject
 from bot.drivers.app.context import Context
+from bot.drivers.app.subject import Declined, Subject
 from bot.github import Comment, Issue, Pull
 from bot.kernel.commands import Command
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.memory.cases import CaseRecord
 
 
 @dataclass

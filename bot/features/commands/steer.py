@@ -2,7 +2,7 @@
 
 from bot.drivers.app import notes
 from bot.drivers.app.cases import closing, govern
-from bot.drivers.app.cases.subject import Declined
+from bot.drivers.app.subject import Declined
 from bot.features.commands import installation
 from bot.features.commands.request import Request
 from bot.features.history import backfill as history

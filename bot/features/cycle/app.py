@@ -7,16 +7,17 @@ from itertools import islice
 from bot.agent import Model, Outcome, Task
 from bot.agent.advisor import triage
 from bot.drivers.app import failures, notes
-from bot.drivers.app.cases import branch, govern, report
+from bot.drivers.app.cases import branch, govern
 from bot.drivers.app.cases.attempt import attempt
-from bot.drivers.app.cases.subject import CYCLE, Declined, Subject, find
-from bot.drivers.app.context import Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import now
+from bot.drivers.app.subject import CYCLE, Declined, Subject, find
 from bot.drivers.model_context import build_task
 from bot.features.cycle.choose import Choice, Scene, brief, choose
 from bot.features.cycle.observe import observe
 from bot.github import Checks, Issue, State
 from bot.kernel import cycle, governor
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.memory.cases import CaseRecord, CaseRequest, Cost
 from bot.kernel.memory.events import Settled, Spent
 from bot.kernel.memory.store import Draft
 from bot.kernel.redact import redact
@@ -85,7 +86,7 @@ def _run(ctx: Context, subject: Subject, checks: Checks, objective: str) -> str:
     if not ctx.write(f"Journal {entry.id}", claim):
         raise Declined("another cycle has just started")
     if entry.outcome == "started":
-        attempt(ctx, subject, case, report.problem(ctx, subject, case))
+        attempt(ctx, subject, case)
     elif entry.outcome == "handed_over" and not objective:
         notes.announce(ctx, CYCLE, "Evo has a plan", _told(ctx, entry.id), entry.decision.chosen_change)
     elif choice.stopped in (Outcome.BUDGET, Outcome.BILLING) and not objective:
@@ -138,7 +139,7 @@ def _recommending(ctx: Context, choice: Choice, issues: list[Issue], model: Mode
 
 
 def _case(subject: Subject, choice: Choice) -> CaseRecord:
-    """A replay's objective is the log lines of its warning, which the ladder reads like a pasted log."""
+    """A replay's objective is the log lines of its warning, which the engine reads like a pasted log."""
     entry, known = choice.entry, choice.known
     return CaseRecord(
         id=entry.id,
@@ -146,15 +147,14 @@ def _case(subject: Subject, choice: Choice) -> CaseRecord:
         result="open",
         opened=entry.at,
         at=entry.at,
-        asked=None if known else "fix",
-        objective=known.log.evidence if known else brief(entry),
-        hint=entry.objective,
         title=entry.decision.chosen_change,
         base=subject.sha,
-        floor=subject.sha,
-        tokens=choice.usage.tokens,
-        steps=choice.usage.steps,
-        seconds=round(choice.usage.seconds),
+        request=CaseRequest(
+            kind=None if known else "fix",
+            objective=known.log.evidence if known else brief(entry),
+            hint=entry.objective,
+        ),
+        cost=Cost(tokens=choice.usage.tokens, steps=choice.usage.steps, seconds=round(choice.usage.seconds)),
     )
 
 

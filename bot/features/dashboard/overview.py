@@ -9,7 +9,8 @@ from heapq import nlargest
 
 from bot.features.dashboard.published import INDEX, Day, GenePage, GeneRow, Overview, prefix, summary
 from bot.kernel.errors import EvoError
-from bot.kernel.memory.assets import CaseRecord, Gene
+from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.cases import CaseRecord, CaseRequest, Work
 from bot.kernel.memory.memory import Memory
 from bot.kernel.memory.store import DERIVATION
 from bot.queue import Cache
@@ -71,7 +72,7 @@ def _days(memory: Memory) -> dict[date, Day]:
             day = days[case.green.astimezone(UTC).date()]
             waits = day.replay_waits if case.source == "replay" else day.other_waits
             waits.append(max(0, round((case.green - case.opened).total_seconds())))
-            day.tokens_saved += case.tokens_saved
+            day.tokens_saved += case.cost.tokens_saved
         day = days[case.at.astimezone(UTC).date()]
         day.merged += case.result in ("merged", "applied")
         day.rejected += case.result == "rejected"
@@ -82,9 +83,7 @@ def _days(memory: Memory) -> dict[date, Day]:
 
 
 def _brief(case: CaseRecord) -> CaseRecord:
-    return case.model_copy(
-        update={"objective": "", "reason": case.reason[:300], "signals": (), "patches": ()}
-    )
+    return case.replace(reason=case.reason[:300], signals=(), request=CaseRequest(), work=Work())
 
 
 def _row(gene: Gene) -> GeneRow:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from bot.kernel.memory.assets import CaseRecord, Gene
+from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.cases import CaseRecord
 from bot.queue import Cache
 
 INDEX = "overviews"

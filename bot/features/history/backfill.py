@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterator
 from datetime import timedelta
 
-from bot.drivers.app.context import DAY, Context
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY
 from bot.features.history import solidify
 from bot.features.history.findings import Findings
 from bot.features.history.sources import Sources

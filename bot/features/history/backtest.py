@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
+from bot import sources as fix_sources
 from bot.features.history.findings import Episode, Findings
 from bot.features.history.reverts import Revert
 from bot.features.history.sources import Sources
@@ -15,10 +16,11 @@ from bot.features.history.track import LONG_AGO
 from bot.features.history.visit import Tell, rest
 from bot.git.store_backend import BranchSnapshot
 from bot.kernel.change import Change
-from bot.kernel.ladder import Mutation, climb
 from bot.kernel.memory.memory import Memory, label
+from bot.kernel.memory.progress import Progress
 from bot.kernel.memory.store import Draft
 from bot.kernel.memory.tables import connect
+from bot.kernel.repair import Mutation, Policy, Problem, Try, next_step
 from bot.kernel.rewrite import attribute
 
 Outcome = Literal["same", "different", "uncompared", "missed", "first", "infrastructure", "unreadable"]
@@ -116,15 +118,15 @@ def _trial(episode: Episode, past: Past, teachers: Sequence[Past]) -> Trial:
         return replace(trial, outcome="unreadable", reason=lost)
     tree, reasons = past.sources.clone.tree(commit), []
     for teacher in (each for each in teachers if each is past or episode.causes & each.fixed):
-        search = climb(failure, tree, teacher.draft.memory, now=first.ended, seed=first.sha)
-        for mutation in search.mutations:
-            if not (refusal := mutation.refusal(past.sources.config, workflows=True)):
-                source = teacher.name if mutation.genes else None
-                return replace(
-                    trial, outcome=_compared(mutation, episode), learned_in=source, diff=mutation.change.diff
-                )
-            reasons.append(refusal.reason)
-        reasons += search.declined
+        problem = Problem((failure,), tree, teacher.draft.memory, past.sources.config, first.ended, first.sha)
+        step = next_step(problem, Progress(), fix_sources.KNOWN, Policy())
+        if isinstance(step, Try):
+            mutation = step.mutation
+            source = teacher.name if any(gene.learned for gene in mutation.genes) else None
+            return replace(
+                trial, outcome=_compared(mutation, episode), learned_in=source, diff=mutation.change.diff
+            )
+        reasons += step.reasons
     return replace(trial, reason="; ".join(dict.fromkeys(reasons)) or "no gene answers this failure")
 
 

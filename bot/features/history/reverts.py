@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.features.history.fix import survives
 from bot.features.history.sources import Sources
 from bot.git import TooLargeError
 from bot.github import NotFound, Rejected
@@ -14,6 +13,7 @@ from bot.kernel.change import Change, Tree
 from bot.kernel.memory.assets import Capsule
 from bot.kernel.memory.memory import Memory
 from bot.kernel.rewrite import attribute
+from bot.kernel.survival import survives
 
 _WORD = re.compile(r"\b(revert|roll(ed|ing|s)?[ -]?back|back(ed|ing|s)?[ -]?out|undo)", re.IGNORECASE)
 _PULL = re.compile(

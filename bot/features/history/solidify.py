@@ -7,7 +7,8 @@ from functools import partial
 from bot.drivers.app import failures
 from bot.drivers.app.cases import branch as case_branch
 from bot.drivers.app.cases import closing
-from bot.drivers.app.context import DAY, MINUTE, Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, MINUTE, now
 from bot.features.history.branches import BranchWalk
 from bot.features.history.findings import Findings, flake
 from bot.features.history.kept import Kept
@@ -18,6 +19,7 @@ from bot.features.history.track import Result, flakes_of
 from bot.github import Checks, Pull
 from bot.kernel.learning import NotLearned
 from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.progress import MODEL
 from bot.queue import Later
 
 MOST_COMMITS = 50
@@ -61,7 +63,7 @@ def merged(ctx: Context, pull: Pull, *, vouched: bool = False) -> list[Gene]:
         raise Later(MINUTE, f"CI is still running on #{pull.number}")
     case = case_branch.of_pull(ctx, pull)
     if case and not case.checks:
-        findings.episodes = [] if case.source == "replay" else advice(sources, pull)
+        findings.episodes = [] if case.source != MODEL else advice(sources, pull)
     teacher = replace(teacher_of(ctx), vouched=vouched, case=case)
     taught = _write(ctx, f"Learn from #{pull.number}", teacher, findings)
     if vouched:

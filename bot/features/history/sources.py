@@ -10,7 +10,7 @@ from bot.drivers.app.failures import aggregates
 from bot.features.history.kept import Kept
 from bot.features.history.track import Result
 from bot.git import Clone
-from bot.github import TEST_EVENTS, Check, Checks, NotFound, Rejected, Repo, Run
+from bot.github import Check, Checks, NotFound, Rejected, Repo, Run
 from bot.kernel.config import Config
 from bot.kernel.signals import read_log
 from bot.kernel.signals.failure import Failure
@@ -50,7 +50,8 @@ class Sources:
     ) -> list[Run]:
         """Those that tested the branch, oldest first. A fork's branch may have the same name as ours."""
         runs = islice(self.repo.actions.runs(branch=branch, since=since, until=until), most)
-        tests = (run for run in runs if run.event in TEST_EVENTS and run.head_repository == repository)
+        tests = (run for run in runs if run.is_test(self.repo.info.default_branch))
+        tests = (run for run in tests if run.head_repository == repository)
         wanted = (run for run in tests if not run.matches(self.config.ignore_checks))
         return sorted(wanted, key=lambda run: run.id)
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.drivers.app.cases.subject import key_of
+from bot.drivers.app.subject import key_of
 from bot.features.history.findings import Episode, Findings
 from bot.features.history.reverts import Revert
 from bot.github import RepoInfo
 from bot.kernel import learning
 from bot.kernel.change import Tree
 from bot.kernel.learning import Fix, NotLearned
-from bot.kernel.memory.assets import CaseRecord, Flake, Gene, Origin
+from bot.kernel.memory.assets import Flake, Gene, Origin
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.events import Flaked, Settled
 from bot.kernel.memory.memory import Memory
 from bot.kernel.memory.store import Draft
@@ -81,8 +82,8 @@ class Teacher:
         case = self.case or _case_behind(memory, episode)
         # Under the case's id, its validation and its merge count as one success.
         if case and case.source and _is_evos(case, episode):
-            fix = replace(fix, source=case.source, strategy=case.strategy, fixer=case.fixer)
-            return replace(fix, case=case.id, tokens=case.tokens)
+            fix = replace(fix, source=case.source, strategy=case.model.strategy, fixer=_fixer(case))
+            return replace(fix, case=case.id, tokens=case.cost.tokens)
         return replace(fix, case=case.id) if case and case.green else fix
 
     def _revoke(self, draft: Draft, revert: Revert, tip: Tree) -> Iterator[Gene]:
@@ -97,7 +98,8 @@ class Teacher:
         names = [name for name, _ in undone]
         for case in filter(None, map(memory.cases.get, dict.fromkeys(case for _, case in undone))):
             if case.result in ("ready", "merged", "applied"):
-                draft.record(Settled(case=case.but(result="reverted", reason=reason, at=draft.now)))
+                draft.record(Settled(case=case.replace(result="reverted", reason=reason, at=draft.now)))
+            if case.result in ("ready", "merged", "applied", "reverted"):
                 names += case.genes
         for gene in filter(None, map(memory.gene, names)):
             if gene.state != "revoked":
@@ -122,9 +124,15 @@ def _having(memory: Memory, episode: Episode) -> Gene | None:
 
 
 def _is_evos(case: CaseRecord, episode: Episode) -> bool:
-    """The whole patch, or the part of it that came after the test that proved a bug."""
+    """The whole patch, one of its rounds, or the part that came after the test that proved a bug."""
     unamended = episode.pull is not None and episode.pull.head_sha == case.commit
-    return episode.change.digest in case.patches[-1:] or (unamended and bool(case.proof))
+    return episode.change.digest == case.patch or (
+        unamended and (case.work.failing_test_sha != "" or len(case.rounds) > 1)
+    )
+
+
+def _fixer(case: CaseRecord) -> str | None:
+    return next((each.tool for each in case.rounds if each.source == "fixer"), None)
 
 
 def _case_behind(memory: Memory, episode: Episode) -> CaseRecord | None:

@@ -2,27 +2,26 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import islice
 
-from bot.drivers.app.cases.subject import Subject
-from bot.drivers.app.context import MINUTE, Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import MINUTE, now
+from bot.drivers.app.subject import Subject
 from bot.features.peers import inbox, outbox, peer_reputation
 from bot.features.peers.inbox import Inbox
-from bot.kernel.change import Tree
 from bot.kernel.learning import NotLearned
-from bot.kernel.memory.assets import CaseRecord
 from bot.kernel.memory.log import json_hash
-from bot.kernel.rewrite import Example, answered, learn, propose
-from bot.kernel.signals.failure import Failure
+from bot.kernel.repair import Problem
+from bot.kernel.rewrite import Example
 from bot.network.assets import MOST_SIGNALS, Query, SentGene
 from bot.network.client import Call
 from bot.network.envelope import Refused
 from bot.network.keys import node_of
-from bot.network.packing import Arrival, unpack
+from bot.network.packing import unpack
 from bot.network.reputation import Reputation
 from bot.queue import Job
 from bot.settings import Peer
+from bot.sources.replay import first_fix
 
 log = logging.getLogger(__name__)
 
@@ -32,19 +31,20 @@ ASK_AGAIN = 10 * MINUTE
 MOST_GENES = 5
 
 
-def fetch(ctx: Context, subject: Subject, case: CaseRecord, failure: Failure) -> bool:
+def fetch(ctx: Context, subject: Subject, problem: Problem) -> bool:
     """Copy into quarantine one gene that gives a fix, from the peer with the best reputation that has one."""
-    wanted = [signal.fingerprint for signal in failure.signals if signal.kind != "infra"][:MOST_SIGNALS]
+    wanted = [signal.fingerprint for signal in problem.failure.signals if signal.kind != "infra"][
+        :MOST_SIGNALS
+    ]
     peers = _unmuted(ctx) if ctx.settings.evo_peers and wanted else []
     if not peers:
         return False
     if subject.is_repair:
         job = Job("subject", ctx.installation, ctx.info.id, {"key": subject.key}, subject.priority)
         inbox.await_gene(ctx.cache, wanted, job)
-    tree = ctx.clone.tree(case.floor)
-    if _take_one(ctx, peers, wanted, failure, tree):
+    if _take_one(ctx, peers, wanted, problem):
         return True
-    return _take_one(ctx, [] if ctx.info.private else _ask(ctx, peers, wanted), wanted, failure, tree)
+    return _take_one(ctx, [] if ctx.info.private else _ask(ctx, peers, wanted), wanted, problem)
 
 
 def _unmuted(ctx: Context) -> list[Peer]:
@@ -71,34 +71,24 @@ def _ask(ctx: Context, peers: Sequence[Peer], wanted: Sequence[str]) -> list[Pee
     return helpful
 
 
-def _take_one(
-    ctx: Context, peers: Iterable[Peer], wanted: Sequence[str], failure: Failure, tree: Tree
-) -> bool:
+def _take_one(ctx: Context, peers: Iterable[Peer], wanted: Sequence[str], problem: Problem) -> bool:
     return any(
-        _take(ctx, peer, gene, failure, tree)
+        _take(ctx, peer, gene, problem)
         for peer in peers
         for gene in islice(Inbox(ctx.cache, peer.key).genes.answering(wanted), MOST_GENES)
     )
 
 
-def _take(ctx: Context, peer: Peer, gene: SentGene, failure: Failure, tree: Tree) -> bool:
+def _take(ctx: Context, peer: Peer, gene: SentGene, problem: Problem) -> bool:
     """Only proved patches are taken. A writer approves a diff, and not words that would steer the model."""
     proved = tuple(capsule for capsule in gene.capsules if capsule.proof != "unproven")
     try:
         arrival = unpack(
             gene.model_copy(update={"capsules": proved, "strategy": "", "fixer": None}), peer.key, now()
         )
-        if _gives_a_fix(arrival, failure, tree):
+        examples = [Example(each.change, each.failure) for each in reversed(arrival.evidence.values())]
+        if first_fix(examples, problem):
             return ctx.write("Take a peer's gene", lambda draft: arrival.keep(draft, ctx.secrets)) is not None
     except (Refused, NotLearned) as refusal:
         log.info("passed over a gene of the peer %s: %s", peer.key[:12], refusal)
     return False
-
-
-def _gives_a_fix(arrival: Arrival, failure: Failure, tree: Tree) -> bool:
-    """The signals come from the gene's own logs, whatever the peer says that it answers."""
-    examples = [Example(each.change, each.failure) for each in reversed(arrival.evidence.values())]
-    causes = (answered(each.change, each.failure) or each.failure.signals for each in examples)
-    answers = {signal.fingerprint for signals in causes for signal in signals}
-    narrowed = replace(failure, signals=tuple(s for s in failure.signals if s.fingerprint in answers))
-    return bool(narrowed.signals and propose(learn(examples), examples, narrowed, tree).candidates)

@@ -4,7 +4,8 @@ import logging
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from bot.drivers.app.context import DAY, Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, now
 from bot.features.peers import outbox
 from bot.features.peers.catalogue import KEPT, Catalogue, size_of
 from bot.features.peers.inbox import Inbox

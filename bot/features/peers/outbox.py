@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from http import HTTPStatus
 
-from bot.drivers.app.context import MINUTE, Services
+from bot.drivers.app.services import MINUTE, Services
 from bot.features.peers.catalogue import KEPT, Catalogue
 from bot.kernel.memory.assets import Record
 from bot.network.assets import Addressed, Report, Revocation

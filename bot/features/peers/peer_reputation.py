@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from bot.drivers.app.context import Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import now
 from bot.features.peers.catalogue import KEPT
 from bot.kernel.memory.assets import Gene
 from bot.network import reputation

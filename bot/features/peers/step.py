@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from bot.drivers.app.context import DAY, Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, now
 from bot.features.peers import copy_handlers, origin, peer_reputation
 from bot.features.peers.catalogue import Catalogue
 from bot.git import RefusedError

@@ -1,26 +1,26 @@
 """A failure with no gene here looks in the installation's other repositories."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
-from bot.drivers.app.cases.subject import Subject
-from bot.drivers.app.context import Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import now
+from bot.drivers.app.subject import Subject
+from bot.drivers.app.view import RepoView
 from bot.features.sharing import index, merges, sources
 from bot.kernel import copies, selector, sharing
-from bot.kernel.change import Tree
-from bot.kernel.memory.assets import CaseRecord, Gene, Origin
+from bot.kernel.memory.assets import Gene, Origin
 from bot.kernel.memory.store import Draft
-from bot.kernel.rewrite import propose
+from bot.kernel.repair import Problem
 from bot.kernel.selector import Match
-from bot.kernel.signals.failure import Failure
+from bot.sources.replay import first_fix
 
 MOST_SOURCES, MOST_GENES = 5, 3
 
 
-def borrow(ctx: Context, subject: Subject, case: CaseRecord, failure: Failure, *, trusted: bool) -> bool:
+def borrow(ctx: Context, subject: Subject, problem: Problem, *, trusted: bool) -> bool:
     """Copy the best gene that gives a fix, if there is one. With `trusted`, only from a trusted source."""
-    wanted = {signal.fingerprint for signal in failure.signals if signal.kind != "infra"}
+    wanted = set(problem.causes)
     here = ctx.memory.answering(wanted)
     parties = {
         entry.party.id: entry.party
@@ -30,14 +30,14 @@ def borrow(ctx: Context, subject: Subject, case: CaseRecord, failure: Failure, *
     ranked = sorted((not ctx.config.trusts(party.name), party.id) for party in parties.values())
     for distrusted, repository in ranked[:MOST_SOURCES]:
         if not (trusted and distrusted) and (source := sources.source(ctx, repository)):
-            for gene in _fitting(ctx, source, case, failure, wanted, _known(here, repository)):
+            for gene in _fitting(ctx, source, problem, _known(here, repository)):
                 if ctx.write("Borrow a gene", partial(take, ctx, source=source, gene=gene)):
                     return True
     return False
 
 
 def take(
-    ctx: Context, draft: Draft, source: Context, gene: Gene, lineage: tuple[str, ...] = ()
+    ctx: Context, draft: Draft, source: RepoView, gene: Gene, lineage: tuple[str, ...] = ()
 ) -> Gene | None:
     """Copy a gene into quarantine. One that is damaged, or that this repository may not keep, is left."""
     origin = Origin(repository=source.info.full_name, repository_id=source.info.id, lineage=lineage)
@@ -52,28 +52,19 @@ def _known(genes: list[Gene], repository: int) -> set[str]:
     return {capsule.patch for gene in genes if copies.covers(gene, source) for capsule in gene.capsules}
 
 
-def _fitting(
-    ctx: Context, source: Context, case: CaseRecord, failure: Failure, wanted: set[str], known: set[str]
-) -> Iterator[Gene]:
+def _fitting(ctx: Context, source: RepoView, problem: Problem, known: set[str]) -> Iterator[Gene]:
     with sources.excused():
-        tree = ctx.clone.tree(case.floor)
-        offered = filter(None, map(sharing.offered, source.memory.answering(wanted)))
-        ranking = selector.rank((Match.of(gene, wanted) for gene in offered), now(), case.id)
+        offered = filter(None, map(sharing.offered, source.memory.answering(problem.causes)))
+        ranking = selector.rank((Match.of(gene, problem.causes) for gene in offered), now(), problem.seed)
         for scored in ranking.order[:MOST_GENES]:
             parts = _parts(ctx, source, scored.gene, known)
-            yield from (part for part in parts if _gives_a_fix(source, part, failure, tree))
+            yield from (part for part in parts if first_fix(source.memory.examples(part), problem))
 
 
-def _parts(ctx: Context, source: Context, gene: Gene, known: set[str]) -> Iterator[Gene]:
+def _parts(ctx: Context, source: RepoView, gene: Gene, known: set[str]) -> Iterator[Gene]:
     """Capsules that GitHub confirms come apart from the rest, which would keep them waiting for a writer."""
     new = [capsule for capsule in gene.capsules if capsule.patch not in known]
     trusted = new if ctx.config.trusts(source.info.full_name) else []
     merged = [c for c in trusted if merges.confirmed(source, c, source.memory.evidence(c.evidence))]
     rest = [capsule for capsule in new if capsule not in merged]
     return filter(None, (sharing.holding(gene, merged), sharing.holding(gene, rest)))
-
-
-def _gives_a_fix(source: Context, gene: Gene, failure: Failure, tree: Tree) -> bool:
-    answers = {cause.fingerprint for cause in gene.causes}
-    narrowed = replace(failure, signals=tuple(s for s in failure.signals if s.fingerprint in answers))
-    return bool(propose(source.memory.lesson(gene), source.memory.examples(gene), narrowed, tree).candidates)

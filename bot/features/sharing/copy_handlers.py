@@ -4,7 +4,8 @@ from bot.drivers.app import notes, routing
 from bot.drivers.app.cases import closing
 from bot.drivers.app.context import Context
 from bot.kernel import copies
-from bot.kernel.memory.assets import CaseRecord, Gene, Origin
+from bot.kernel.memory.assets import Gene, Origin
+from bot.kernel.memory.cases import CaseRecord
 
 
 def turn(ctx: Context, key: str) -> None:

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from bot.drivers.app.cases import branch
-from bot.drivers.app.context import DAY, Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, now
 from bot.features.sharing.sources import party
 from bot.features.sharing.trust import is_named
 from bot.kernel import sharing
-from bot.kernel.memory.assets import CaseRecord, Gene, Outcome
+from bot.kernel.memory.assets import Gene, Outcome
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.rollout import SILENCE, Stage, Standing
 from bot.queue import Cache, Job, Priority
 
@@ -63,7 +65,9 @@ def withdraw(cache: Cache, repository: int) -> None:
 
 def _standing(ctx: Context, name: str, genes: list[Gene], cases: Mapping[str, CaseRecord]) -> Standing:
     ids = {gene.id for gene in genes}
-    used = sorted((c for c in cases.values() if ids & {*c.genes, *c.blamed}), key=lambda case: case.at)
+    used = sorted(
+        (c for c in cases.values() if ids & {*c.genes, *c.progress.blamed}), key=lambda case: case.at
+    )
     # Where Evo is turned off, no turn is taken, and a canary's place would stay blocked.
     line = ctx.cache.fields(ctx.key("waiting")) if ctx.config.enabled else {}
     waiting = [key for key, gene in line.items() if gene in ids]
@@ -89,7 +93,7 @@ def _standing(ctx: Context, name: str, genes: list[Gene], cases: Mapping[str, Ca
 
 def _stage(case: CaseRecord, ids: set[str]) -> Stage:
     passed = case.result in ("ready", "merged", "applied") and ids & {*case.genes}
-    return "failed" if ids & {*case.blamed} and not passed else STAGES.get(case.result, "skipped")
+    return "failed" if ids & {*case.progress.blamed} and not passed else STAGES.get(case.result, "skipped")
 
 
 def _outcomes(genes: list[Gene], cases: Mapping[str, CaseRecord]) -> tuple[Outcome, ...]:

@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from bot.drivers.app.context import DAY, Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, now
 from bot.features.sharing import copy_reports, index, inheritance
 from bot.features.sharing.sources import party
 from bot.git import RefusedError

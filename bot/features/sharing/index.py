@@ -6,8 +6,9 @@ It lies in Redis and only says where to look. Each repository's jobs write its p
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from bot.drivers.app.cases.subject import Subject
-from bot.drivers.app.context import DAY, Context
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY
+from bot.drivers.app.subject import Subject
 from bot.features.sharing.sources import party
 from bot.kernel import sharing
 from bot.kernel.memory.assets import Record

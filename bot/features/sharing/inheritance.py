@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from bot.drivers.app import notes
 from bot.drivers.app.context import Context
+from bot.drivers.app.view import RepoView
 from bot.features.sharing import borrow, sources
 from bot.github import Gone
 from bot.github.repo import FULL_NAME
@@ -47,7 +48,7 @@ def adopt(ctx: Context, genome: Genome, reason: str) -> None:
         ctx.record("Adopt the inherited genome", Mutated(generation=generation))
 
 
-def _inherit(ctx: Context, draft: Draft, parent: Context, asked: str) -> None:
+def _inherit(ctx: Context, draft: Draft, parent: RepoView, asked: str) -> None:
     limit, party = ctx.config.inherit.generations, sources.party(parent)
     with sources.excused():
         handed = [each for g in parent.memory.genes.values() if (each := sharing.heritable(g, party, limit))]

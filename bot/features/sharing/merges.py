@@ -5,19 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
-from bot.drivers.app.context import DAY, Context
-from bot.features.history.fix import survives
+from bot.drivers.app.services import DAY
+from bot.drivers.app.view import RepoView
 from bot.git import TooLargeError
 from bot.github import NotFound, Pull
 from bot.kernel.change import Change, FileChange
 from bot.kernel.memory.assets import Capsule
 from bot.kernel.memory.evidence import Evidence
 from bot.kernel.rewrite import attribute
+from bot.kernel.survival import survives
 
 MOST_COMMITS, MOST_FORCED, MOST_VERSIONS = 50, 10, 5
 
 
-def confirmed(source: Context, capsule: Capsule, evidence: Evidence) -> bool:
+def confirmed(source: RepoView, capsule: Capsule, evidence: Evidence) -> bool:
     """It reached the default branch just as the evidence has it, and has not been undone there."""
     clone, commit = source.clone, capsule.origin.commit
     if not (source.tip and len(commit) >= 40 and clone.is_ancestor(commit, source.tip)):
@@ -30,7 +31,7 @@ def confirmed(source: Context, capsule: Capsule, evidence: Evidence) -> bool:
     return not survives(attribute(evidence.change, evidence.failure).reversed(), clone.tree(source.tip))
 
 
-def _was_merged(source: Context, capsule: Capsule, evidence: Evidence) -> bool:
+def _was_merged(source: RepoView, capsule: Capsule, evidence: Evidence) -> bool:
     """A commit inside a pull request does not count: what it held may have gone before the review."""
     clone, commit = source.clone, capsule.origin.commit
     line = clone.git.run("rev-list", "--first-parent", str(source.tip)).decode().split()
@@ -45,7 +46,7 @@ def _was_merged(source: Context, capsule: Capsule, evidence: Evidence) -> bool:
     return all(_is_real(source, file, evidence, commits) for file in evidence.change)
 
 
-def _pulls(source: Context, capsule: Capsule) -> list[Pull]:
+def _pulls(source: RepoView, capsule: Capsule) -> list[Pull]:
     pulls = source.repo.pulls.of_commit(capsule.origin.commit)
     if not pulls and capsule.origin.pull:  # That listing misses those from forks.
         with suppress(NotFound):
@@ -53,7 +54,7 @@ def _pulls(source: Context, capsule: Capsule) -> list[Pull]:
     return pulls
 
 
-def _proposed(source: Context, pull: Pull) -> Iterator[str]:
+def _proposed(source: RepoView, pull: Pull) -> Iterator[str]:
     """The commits that a pull request has held. Its red one need never have reached the default branch."""
     if head := source.clone.fetch_pull(pull.number):
         yield from (commit.sha for commit in source.clone.log(head, first_parent=True, limit=MOST_COMMITS))
@@ -62,7 +63,7 @@ def _proposed(source: Context, pull: Pull) -> Iterator[str]:
             yield push.before
 
 
-def _is_real(source: Context, file: FileChange, evidence: Evidence, commits: list[str]) -> bool:
+def _is_real(source: RepoView, file: FileChange, evidence: Evidence, commits: list[str]) -> bool:
     """Rules come from the whole of both texts, so both must be ones that the repository had."""
     trees = [source.clone.tree(sha) for sha in commits]
     entry = source.clone.objects.find(trees[0].sha, file.path)

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from bot.drivers.app.cases import closing
-from bot.drivers.app.context import DAY, MINUTE, Context
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, MINUTE
 from bot.features.sharing import copy_reports, rollout_throttle, sources, tracking
 from bot.kernel import learning, rollout, sharing
 from bot.kernel.memory.assets import Gene

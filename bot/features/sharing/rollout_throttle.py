@@ -3,12 +3,14 @@
 import time
 
 from bot.drivers.app.cases.govern import Held
-from bot.drivers.app.cases.subject import Declined, Subject
-from bot.drivers.app.context import DAY, HOUR, MINUTE, Context
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, HOUR, MINUTE
+from bot.drivers.app.subject import Declined, Subject
 from bot.features.sharing import sources
 from bot.kernel import sharing
 from bot.kernel.lifecycle import CANARIES
-from bot.kernel.memory.assets import CaseRecord, Gene
+from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.cases import CaseRecord
 from bot.queue import Cache
 
 BURST, BURST_SECONDS = 10, 30

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bot.drivers.app.context import Context
+from bot.drivers.app.view import RepoView
 from bot.git import UnavailableError
 from bot.github import RateLimited, Unavailable
 from bot.kernel import sharing
@@ -15,11 +16,11 @@ from bot.kernel.sharing import Party
 log = logging.getLogger(__name__)
 
 
-def party(ctx: Context) -> Party:
+def party(ctx: RepoView) -> Party:
     return Party(id=ctx.info.id, name=ctx.info.full_name, private=ctx.info.private, share=ctx.config.share)
 
 
-def source(ctx: Context, repository: int) -> Context | None:
+def source(ctx: Context, repository: int) -> RepoView | None:
     """That repository, if GitHub and its configuration say at this moment that it shares with this one."""
     with excused():
         if repository not in ctx.others:
@@ -27,14 +28,14 @@ def source(ctx: Context, repository: int) -> Context | None:
             # A token outlives the repository's place in the installation, and still reads a public one.
             if ctx.services.app.installation_of(repo.info.full_name).id != ctx.installation:
                 return None
-            ctx.others[repository] = Context(ctx.services, ctx.installation, repo)
+            ctx.others[repository] = RepoView(ctx.services, ctx.installation, repo)
         other = ctx.others[repository]
         if other.config.enabled and not other.info.archived and not sharing.barred(party(other), party(ctx)):
             return other
     return None
 
 
-def alias(ctx: Context, repository: int) -> str:
+def alias(ctx: RepoView, repository: int) -> str:
     """Stands for a repository in the store of `ctx`, whose readers may not be allowed to know of it."""
     pair = f"alias {ctx.info.id} {repository}"
     return hmac.new(ctx.settings.private_key.encode(), pair.encode(), "sha256").hexdigest()[:10]

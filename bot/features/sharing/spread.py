@@ -3,8 +3,9 @@
 from itertools import islice
 
 from bot.drivers.app import failures, routing
-from bot.drivers.app.cases import subject as subjects
-from bot.drivers.app.context import Context, now
+from bot.drivers.app import subject as subjects
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import now
 from bot.drivers.app.store_health import require_intact_store
 from bot.features.sharing import copy_reports, sources
 from bot.git import RefusedError

@@ -6,7 +6,8 @@ from contextlib import suppress
 from datetime import timedelta
 
 from bot.drivers.app import notes
-from bot.drivers.app.context import DAY, Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, now
 from bot.features.sharing import copy_reports, sources
 from bot.github import Forbidden, Gone, NotFound
 from bot.kernel import sharing

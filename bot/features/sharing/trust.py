@@ -1,38 +1,22 @@
 """What lets a quarantined gene's fix be pushed: a writer's approval of the diff, or trust in its source."""
 
-from contextlib import suppress
-
-from bot.drivers.app import notes
-from bot.drivers.app.cases import report
-from bot.drivers.app.context import DAY, Context
+from bot.drivers.app.context import Context, Trust
+from bot.drivers.app.services import DAY
+from bot.drivers.app.view import RepoView
 from bot.features.sharing import merges, sources
-from bot.github import Gone
 from bot.kernel import copies, rollout, sharing
-from bot.kernel.ladder import Mutation
-from bot.kernel.memory.assets import Capsule, CaseRecord, Gene
+from bot.kernel.change import Change
+from bot.kernel.memory.assets import Capsule, Gene
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.evidence import Evidence
-from bot.kernel.memory.store import Draft
 from bot.kernel.signals.failure import Failure
 
 
-def obstacle(ctx: Context, case: CaseRecord, mutation: Mutation) -> str | None:
-    for gene in mutation.quarantined:
-        doubt = _doubt(ctx, gene)
-        if doubt is None:
-            ctx.cache.set(ctx.key(f"confirmed:{gene.id}"), True, 7 * DAY)
-        elif _has_rival(ctx, gene) and case.only != gene.id:
-            return (
-                f"gene {gene.id} {doubt}. Others answer this failure too, so name it: /evo replay {gene.id}"
-            )
-        elif case.approved != mutation.change.digest:
-            return f"gene {gene.id} {doubt}, and its branch would run with this repository's secrets"
-    return None
-
-
-def is_passed_over(ctx: Context, case: CaseRecord, mutation: Mutation) -> bool:
-    """A writer who has been shown a diff and asks for a fix instead wants the model."""
-    shown = (c.patches[-1:] for c in ctx.memory.cases_of(case.subject) if c.result == "suggested")
-    return bool(mutation.quarantined) and ctx.settings.has_model and (mutation.change.digest,) in shown
+def decide(ctx: Context, gene: Gene) -> Trust:
+    if doubt := _doubt(ctx, gene):
+        return Trust(granted=False, doubt=doubt)
+    ctx.cache.set(ctx.key(f"confirmed:{gene.id}"), True, 7 * DAY)
+    return Trust(granted=True)
 
 
 def weight(ctx: Context, gene: Gene) -> float:
@@ -40,22 +24,17 @@ def weight(ctx: Context, gene: Gene) -> float:
     return 0.5 if gene.in_quarantine and ctx.config.trust and not is_named(ctx, gene) else 1.0
 
 
-def passed(ctx: Context, case: CaseRecord, failure: Failure) -> None:
+def passed(ctx: Context, case: CaseRecord, name: str, change: Change, failure: Failure) -> None:
     """A gene that a writer approved leaves quarantine as the diff that they read, and no more than that."""
-    genes = [gene for name in case.genes if (gene := ctx.memory.gene(name)) and gene.in_quarantine]
-    if genes and not case.thread:
-        with suppress(Gone):  # The repository has no issues.
-            notes.withdraw(ctx, case.subject, report.status(case))
-    unconfirmed = (gene for gene in genes if not ctx.cache.get(ctx.key(f"confirmed:{gene.id}")))
-    if approved := [gene for gene in unconfirmed if _doubt(ctx, gene)]:  # Redis may have been wiped.
-        change = ctx.clone.change(case.floor, ctx.clone.heads[case.branch])
+    gene = ctx.memory.gene(name)
+    if (
+        gene
+        and gene.in_quarantine
+        and not ctx.cache.get(ctx.key(f"confirmed:{gene.id}"))
+        and _doubt(ctx, gene)
+    ):
         evidence = Evidence.of(change, failure, ctx.matchers, ctx.secrets)
-
-        def narrow(draft: Draft) -> None:
-            for gene in approved:
-                copies.narrow(draft, gene, case.id, evidence)
-
-        ctx.write("Keep the diff that a writer approved", narrow)
+        ctx.write("Keep the diff that a writer approved", lambda d: copies.narrow(d, gene, case.id, evidence))
 
 
 def is_named(ctx: Context, gene: Gene) -> bool:
@@ -79,20 +58,12 @@ def _doubt(ctx: Context, gene: Gene) -> str | None:
     return "comes from a trusted repository, but GitHub does not show that its patch was merged there"
 
 
-def _trusted(ctx: Context, repository: int | None) -> Context | None:
+def _trusted(ctx: Context, repository: int | None) -> RepoView | None:
     source = sources.source(ctx, repository) if repository and ctx.config.trust else None
     return source if source and ctx.config.trusts(source.info.full_name) else None
 
 
-def _was_merged(ctx: Context, source: Context, capsule: Capsule) -> bool:
+def _was_merged(ctx: Context, source: RepoView, capsule: Capsule) -> bool:
     """An inherited fix may have been merged further up, and then that repository must be trusted too."""
     where = _trusted(ctx, capsule.origin.repository_id or source.info.id)
     return where is not None and merges.confirmed(where, capsule, ctx.memory.evidence(capsule.evidence))
-
-
-def _has_rival(ctx: Context, gene: Gene) -> bool:
-    """Then the diff in the comment may have changed while the writer was reading it."""
-    others = ctx.memory.answering(cause.fingerprint for cause in gene.causes)
-    return any(
-        o.copied_from and o.id != gene.id and o.state not in sharing.LIVE and not o.advice for o in others
-    )

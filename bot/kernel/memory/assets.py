@@ -25,6 +25,10 @@ PRIOR: dict[Proof, float] = {"verified": 0.8, "vouched": 0.5, "unproven": 0.2}
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
+    def replace(self, **changes: object) -> Self:
+        """A copy with these fields changed and validated."""
+        return self.model_validate({**dict(self), **changes})
+
 
 class Origin(Record):
     """Where a fix was made."""
@@ -205,7 +209,7 @@ class Gene(Record):
 
 
 Result = Literal[
-    "open", "ready", "merged", "applied", "suggested", "handed_over",
+    "open", "ready", "merged", "applied", "suggested", "partial", "handed_over",
     "withdrawn", "unverified", "rejected", "superseded", "expired", "reverted",
 ]  # fmt: skip
 
@@ -216,93 +220,6 @@ def _clipped(limit: int) -> BeforeValidator:
 
 Phrase = Annotated[str, _clipped(500)]
 Passage = Annotated[str, _clipped(12_000)]
-
-
-class CaseRecord(Record):
-    """One piece of work. The store keeps its outcomes; the steps between are in its commits' trailers."""
-
-    id: Id
-    subject: Id
-    """`fix-<branch>`, `fork-<pull request>`, `issue-<number>` or `cycle`."""
-    result: Result
-    opened: AwareDatetime
-    at: AwareDatetime
-    reason: Passage = ""
-    thread: NonNegativeInt | None = None
-    """The pull request or issue that it serves."""
-
-    asked: Literal["replay", "fix"] | None = None
-    """How far up the ladder a writer asked Evo to go."""
-    objective: Passage = ""
-    """The issue or objective, as it read when they asked."""
-    hint: Passage = ""
-    only: Id | None = None
-    """The gene that they named."""
-    approved: Hash | None = None
-    """The patch of a quarantined gene that they had been shown."""
-    review: NonNegativeInt = 0
-    """The last review that was taken up."""
-    owed: bool = False
-    """A writer wants another attempt, whatever CI says of the last one."""
-
-    base: Line = ""
-    """The commit that was red, or that the work started from."""
-    floor: Line = ""
-    """Attempts replace one another on this commit: the base, a test that proves a bug, or reviewed work."""
-    against: Line = ""
-    """The head of the pull request's base when the last attempt was pushed, which CI merged it with."""
-    checks: tuple[Phrase, ...] = ()
-    """The checks that must turn green. With none, green proves nothing."""
-    signals: tuple[Line, ...] = ()
-    """The fingerprints of the causes."""
-    phase: Literal["test", "fix"] = "fix"
-    proof: Line = ""
-    """The commit on which a test that the model wrote was seen to fail."""
-    goals: tuple[Phrase, ...] = ()
-    reflect: bool = False
-    """The model asked for its genome to be revised."""
-
-    title: Phrase = ""
-    strategy: Passage = ""
-    source: Source | None = None
-    how: Phrase = ""
-    genes: tuple[Id, ...] = ()
-    quarantined: bool = False
-    """Whether the last patch rests on a gene that no writer here has approved."""
-    blamed: tuple[Id, ...] = ()
-    """Genes whose fixes failed here through their own fault."""
-    fixer: Line | None = None
-    dispatched: AwareDatetime | None = None
-    """When the fixer was started, while the case waits for it."""
-    patches: tuple[Line, ...] = ()
-    """The digest of each patch that was tried, the latest last."""
-    attempts: NonNegativeInt = 0
-
-    pull: NonNegativeInt | None = None
-    commit: Line = ""
-    """The commit that CI judged."""
-    green: AwareDatetime | None = None
-    tokens: NonNegativeInt = 0
-    steps: NonNegativeInt = 0
-    seconds: NonNegativeInt = 0
-    tokens_saved: NonNegativeInt = 0
-    """For a replay, what the model spent on the fix that it repeats."""
-
-    @property
-    def ended(self) -> bool:
-        return self.result not in ("open", "ready")
-
-    @property
-    def awaits_approval(self) -> bool:
-        """Then a better or a trusted fix may still take the place of the diff that was shown."""
-        return self.result == "suggested" and self.quarantined
-
-    @property
-    def branch(self) -> str:
-        return f"evo/{self.id}"
-
-    def but(self, **changes: object) -> Self:
-        return self.model_validate({**dict(self), **changes})
 
 
 class Rejection(Record):

@@ -8,7 +8,6 @@ from bot.kernel.genome import Genome
 from bot.kernel.memory.assets import (
     Analysis,
     Capsule,
-    CaseRecord,
     Constraints,
     Flake,
     Hash,
@@ -21,6 +20,7 @@ from bot.kernel.memory.assets import (
     State,
     Text,
 )
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.growth import Generation, JournalEntry, ModelAttempt
 
 

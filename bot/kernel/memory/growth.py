@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Field, NonNegativeFloat, NonNegativeInt
 
 from bot.kernel.genome import Genome
-from bot.kernel.memory.assets import CaseRecord, Id, Line, Record, Result, Text
-from bot.kernel.progress import Judgement
+from bot.kernel.memory.assets import Id, Line, Record, Result, Text
+from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.memory.progress import Judgement
 
 
 class ModelAttempt(Record):

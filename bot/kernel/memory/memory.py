@@ -14,7 +14,6 @@ from bot.kernel.memory.assets import (
     BUILT_IN,
     WRITTEN,
     Analysis,
-    CaseRecord,
     Cause,
     Flake,
     Gene,
@@ -24,6 +23,7 @@ from bot.kernel.memory.assets import (
     Transition,
 )
 from bot.kernel.memory.backend import Snapshot
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.evidence import Evidence, blob_path
 from bot.kernel.memory.growth import Generation, JournalEntry, ModelAttempt
 from bot.kernel.memory.log import BrokenStore, sha256

@@ -1,8 +1,29 @@
-"""How far the repair of one failure has come. The App keeps this with its branch while CI runs."""
+"""How far the repair of one failure has come. The App keeps this with its case while CI runs."""
 
-from typing import Self
+from enum import StrEnum
 
 from bot.kernel.memory.assets import Id, Line, Passage, Phrase, Record, Score
+
+MODEL = "model"
+"""The name of the model as a source of fixes."""
+
+
+class Judgement(StrEnum):
+    """What a round achieved, by the checks and never by the model's own account."""
+
+    DONE = "DONE"
+    PROGRESS = "PROGRESS"
+    STAGNANT = "STAGNANT"
+    BLOCKED = "BLOCKED"
+
+    @property
+    def reason(self) -> str:
+        return {
+            Judgement.DONE: "the checks pass",
+            Judgement.PROGRESS: "the checks show fewer or different failures",
+            Judgement.STAGNANT: "the checks fail as they did before",
+            Judgement.BLOCKED: "what fails now is infrastructure, which no edit can fix",
+        }[self]
 
 
 class Round(Record):
@@ -44,10 +65,12 @@ class Progress(Record):
     def genes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(gene for each in self.rounds for gene in each.genes))
 
+    @property
+    def patches(self) -> tuple[str, ...]:
+        """What has been tried, without the runs of tools. On another commit those may do something else."""
+        return tuple(each for each in self.tried if " " not in each)
+
     def outcomes(self, *, green: bool) -> dict[str, Score]:
         """Each gene's one outcome. Only green checks give a success."""
         failures: dict[str, Score] = {gene: "failure" for gene in self.blamed if gene not in self.genes}
         return failures | dict.fromkeys(self.genes if green else (), "success")
-
-    def replace(self, **changes: object) -> Self:
-        return self.model_validate({**dict(self), **changes})

@@ -33,5 +33,5 @@ class Tally:
             minutes_to_green=round(median(waits or [0]), 1),
             results=Counter(case.result for case in cases),
             tokens=sum(day.tokens for day in memory.spending.values()),
-            tokens_saved=sum(case.tokens_saved for _, case in fixed),
+            tokens_saved=sum(case.cost.tokens_saved for _, case in fixed),
         )

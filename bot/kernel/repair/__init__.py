@@ -7,7 +7,7 @@ from bot.kernel.repair.judging import Judged, judge
 from bot.kernel.repair.offers import AskModel, FixSource, Mutation, Offer, RunTool, Share, Skipped
 from bot.kernel.repair.policy import Policy
 from bot.kernel.repair.problem import Problem
-from bot.kernel.repair.stepping import next_step, screen
+from bot.kernel.repair.stepping import next_step, screen, survey
 from bot.kernel.repair.steps import Ask, NeedsApproval, Run, Step, Stop, Try
 
 __all__ = [
@@ -30,4 +30,5 @@ __all__ = [
     "judge",
     "next_step",
     "screen",
+    "survey",
 ]

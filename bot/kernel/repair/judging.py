@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from bot.kernel.change import Change
 from bot.kernel.memory.log import json_hash
-from bot.kernel.memory.progress import Progress, Round
-from bot.kernel.progress import Judgement
-from bot.kernel.repair.offers import MODEL
+from bot.kernel.memory.progress import MODEL, Judgement, Progress, Round
 from bot.kernel.repair.places import Edits, Place, places
 from bot.kernel.signals.failure import Failure, Signal
 
@@ -55,7 +53,8 @@ def judge(
         return Judged(Judgement.STAGNANT, progress.replace(blamed=(*progress.blamed, *idle)), kept=False)
 
     known = {place.cause for place in was | places(elsewhere)}
-    harmed = bool(_new(broken, known)) or any(map(edits.wrote, _new(after, known)))
+    # A check that names no code may be judging the pull request's form.
+    harmed = any(signal.sites for signal in _new(broken, known)) or any(map(edits.wrote, _new(after, known)))
     kept = attempt.model_copy(update={"provisional": _is_provisional(attempt, eased=eased, harmed=harmed)})
     progress = progress.replace(kept=(*progress.kept, kept), seen=(*progress.seen, _digest(was)))
     return Judged(Judgement.PROGRESS if eased else Judgement.STAGNANT, progress, kept=True)

@@ -6,9 +6,8 @@ from typing import Protocol
 
 from bot.kernel.change import Change
 from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.progress import MODEL
 from bot.kernel.repair.problem import Problem
-
-MODEL = "model"
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,14 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import PurePosixPath
 
 from bot.kernel.change import Change, FileChange, lines_of
 from bot.kernel.diffing import LinearMatcher
+from bot.kernel.gate.paths import is_code
 from bot.kernel.signals.failure import Failure, Signal
+
+PROSE = (".md", ".rst", ".adoc")
 
 
 @dataclass(frozen=True)
@@ -75,9 +79,32 @@ class Edits:
         old, new = _words(_text(file.before, block.old)), _words(_text(file.after, block.new))
         return bool(named & (new - old | removed)) or not named & new
 
+    def covers(self, path: str, line: int | None) -> bool:
+        """Whether the change wrote this line, or with no line, any of the file."""
+        file = self._file(path)
+        return file is not None and any(b.edited and (not line or line in b.new) for b in self._blocks(file))
+
     def _file(self, path: str) -> FileChange | None:
         """A tool may give paths from the folder that it ran in."""
         return next((file for file in self._change if f"/{file.path}".endswith(f"/{path}")), None)
+
+
+def predates(failure: Failure, review: Change) -> bool:
+    """Whether a change can be seen to have no part in any of these errors.
+
+    It must edit only code and prose, write none of the lines that they name, and touch none of their names.
+    """
+    if not failure.signals or not all(is_code(path) or path.endswith(PROSE) for path in review.paths):
+        return False
+    edits = Edits(review)
+    touched = _words(
+        "".join(line for file in review if is_code(file.path) for line in file.added + file.removed)
+    )
+    touched |= {PurePosixPath(file.path).stem for file in review if None in (file.before, file.after)}
+    return not any(
+        touched & _words(" ".join(signal.symbols)) or any(edits.covers(*site) for site in signal.sites)
+        for signal in failure.signals
+    )
 
 
 def _blocks(file: FileChange) -> list[Block]:

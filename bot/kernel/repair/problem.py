@@ -7,7 +7,7 @@ from functools import cached_property
 
 from bot.kernel.change import Change, Edited, Tree
 from bot.kernel.config import Config
-from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.assets import Gene, Rejection
 from bot.kernel.memory.memory import Memory
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.merging import together
@@ -63,6 +63,11 @@ class Problem:
     def causes(self) -> frozenset[str]:
         """The fingerprints of the signals that a patch may fix."""
         return frozenset(signal.fingerprint for signal in self.failure.signals if signal.kind != "infra")
+
+    def rejection(self, patch: str) -> Rejection | None:
+        """What bars a patch. A person may ask again for one that was undone, but not for one that was closed."""
+        rejection = self.memory.rejections.get(patch)
+        return None if rejection and rejection.undone and self.asked else rejection
 
     def after(self, change: Change, failures: Iterable[Failure]) -> "Problem":
         """The next round's problem, once `change` has been kept and `failures` remain."""

@@ -56,6 +56,20 @@ def screen(
     return Try(problem=problem, progress=progress, mutation=mutation)
 
 
+def survey(problem: Problem, progress: Progress, sources: Sequence[FixSource], policy: Policy) -> list[str]:
+    """What every source offers, or why it has nothing, in the order in which they are asked."""
+    lines = []
+    for offer in (offer for source in sources for offer in source.offers(problem)):
+        match _step_for(problem, progress, offer, policy):
+            case Skipped(reason):
+                lines.append(reason)
+            case Try(mutation=found) | Run(tool=found):
+                lines.append(f"{found.source} has a fix: {found.title}")
+            case NeedsApproval(mutation=mutation, reason=reason):
+                lines.append(f"{mutation.source} has a fix for a person to read: {reason}")
+    return list(dict.fromkeys(lines))
+
+
 def _first_usable(problem: Problem, progress: Progress, sources: Sequence[FixSource], policy: Policy) -> Step:
     """A new fix goes first, then one that was set aside, then one that needs approval, then the model."""
     if obstacle := _obstacle(problem, progress):
@@ -99,7 +113,7 @@ def _step_for(problem: Problem, progress: Progress, offer: Offer, policy: Policy
 
 def _objection(problem: Problem, digests: Iterable[str]) -> str | None:
     for digest in digests:
-        if rejection := problem.memory.rejections.get(digest):
+        if rejection := problem.rejection(digest):
             return rejection.reason
         if revocation := problem.memory.revocations.get(digest):
             return f"this patch was revoked with gene {revocation.gene}"

@@ -1,4 +1,4 @@
-"""The first rung of the ladder: a remembered patch, applied exactly or by a three-way merge."""
+"""A remembered patch, applied exactly or by a three-way merge."""
 
 from collections.abc import Callable, Collection
 from posixpath import basename, splitext

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 from fakeredis import FakeRedis
 
-from bot.drivers.app.context import now
+from bot.drivers.app.services import now
 from bot.features.cycle import app
 from bot.git import Clone
 from bot.jobs import dispatch

@@ -6,7 +6,8 @@ from typer.testing import CliRunner
 
 from bot.cli import history
 from bot.drivers.app import failures
-from bot.drivers.app.context import Context, Services
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import Services
 from bot.features.history import solidify
 from bot.playground import samples
 from bot.settings import Settings

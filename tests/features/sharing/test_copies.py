@@ -3,15 +3,19 @@ from functools import partial
 
 import pytest
 
-from bot.kernel import copies, ladder, learning
+from bot.kernel import copies, learning
 from bot.kernel.change import Change, FileChange, Files
+from bot.kernel.config import Config
 from bot.kernel.learning import Fix, NotLearned
-from bot.kernel.memory.assets import CaseRecord, Origin, Outcome
+from bot.kernel.memory.assets import Origin, Outcome
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.events import Settled
 from bot.kernel.memory.evidence import Evidence
 from bot.kernel.memory.folder import FolderBackend
 from bot.kernel.memory.store import Store
+from bot.kernel.repair import Mutation, Problem
 from bot.kernel.signals import read_log
+from bot.sources import replay
 
 LOG = """Traceback (most recent call last):
   File "shop/cart.py", line 1, in <module>
@@ -113,8 +117,10 @@ def test_an_archived_copy_still_needs_approval(here, there):
     copy = take(here, there, teach(there))
     here.write("Archive", lambda draft: learning.move(draft, copy, "archived", "unused"))
     tree = Files({"shop/cart.py": "from collections import Mapping\n"})
-    search = ladder.climb(read_log(LOG), tree, here.read(), now=NOW, seed="case", asked=True)
-    assert [gene.id for gene in search.mutations[0].quarantined] == [copy.id]
+    best = next(
+        replay.offers(Problem((read_log(LOG),), tree, here.read(), Config(), NOW, "case", asked=True))
+    )
+    assert [gene.id for gene in best.quarantined] == [copy.id]
     assert teach(here, "from typing import Mapping\n").id != copy.id
 
 
@@ -139,8 +145,9 @@ def test_an_approved_copy_replays_nothing_that_the_writer_did_not_see(here, ther
 
     def offers():
         failure = read_log(LOG.replace("shop/cart.py", hidden.path))
-        search = ladder.climb(failure, Files({hidden.path: old}), here.read(), now=NOW, seed="case")
-        return {file.after for mutation in search.mutations for file in mutation.change}
+        problem = Problem((failure,), Files({hidden.path: old}), here.read(), Config(), NOW, "case")
+        mutations = [offer for offer in replay.offers(problem) if isinstance(offer, Mutation)]
+        return {file.after for mutation in mutations for file in mutation.change}
 
     assert hidden.after in offers()
     evidence = Evidence.of(Change((shown,)), read_log(LOG))

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 import fakeredis
 import pytest
 
-from bot.drivers.app.context import Context, Services
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import Services
 from bot.features.sharing import merges
 from bot.kernel.memory.assets import Capsule, Origin
 from bot.kernel.memory.evidence import Evidence

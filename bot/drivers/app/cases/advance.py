@@ -2,16 +2,18 @@
 
 from datetime import timedelta
 
-from bot.drivers.app import failures
-from bot.drivers.app.cases import branch, closing, fixer, propose, report
-from bot.drivers.app.cases.attempt import attempt, stop
-from bot.drivers.app.cases.subject import Declined, Subject, subject_of
-from bot.drivers.app.cases.validate import LONGEST_WAIT, validate
-from bot.drivers.app.context import Context, now
+from bot.drivers.app import failures, notes
+from bot.drivers.app.cases import branch, closing, pull_request, report
+from bot.drivers.app.cases.attempt import attempt
+from bot.drivers.app.cases.validate import validate
+from bot.drivers.app.cases.verdicts import LONGEST_WAIT
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import now
+from bot.drivers.app.subject import Subject, subject_of
 from bot.github import Pull, Review, State
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.memory.cases import CaseRecord, Work
+from bot.kernel.memory.progress import Progress
 from bot.kernel.redact import redact
-from bot.queue import Priority
 
 SHELF_LIFE = timedelta(days=30)
 
@@ -19,7 +21,7 @@ SHELF_LIFE = timedelta(days=30)
 def advance(ctx: Context, case: CaseRecord) -> None:
     pull, head = closing.pull_of(ctx, case), ctx.clone.heads.get(case.branch)
     if pull:
-        case = case.but(pull=pull.number, opened=pull.created_at)
+        case = case.replace(pull=pull.number, opened=pull.created_at)
     if pull and not pull.open and (not case.ended or case.result == "handed_over"):
         return closing.closed(ctx, case, pull)
     if case.result == "handed_over" and _is_outlived(ctx, case):
@@ -30,7 +32,7 @@ def advance(ctx: Context, case: CaseRecord) -> None:
         return closing.end(ctx, case, "handed_over", "a person pushed to its branch, so it is theirs now")
     if (subject := subject_of(ctx, case)) is None:
         return closing.end(ctx, case, "superseded", "what it was for is closed")
-    case = case.but(thread=subject.thread)
+    case = case.replace(thread=subject.thread)
     if now() - case.at > SHELF_LIFE:
         return closing.end(ctx, case, "expired", f"nothing came of it in {SHELF_LIFE.days} days")
     if pull and head and (meddling := _probe_tampering(ctx, subject, pull, head)):
@@ -44,28 +46,34 @@ def advance(ctx: Context, case: CaseRecord) -> None:
 
 def revise(ctx: Context, subject: Subject, case: CaseRecord, wish: str, review: int = 0) -> None:
     """A writer wants the fix changed. Work that has passed stays, and the revision goes on top."""
-    head = ctx.clone.heads.get(case.branch)
-    case = case.but(
-        asked="fix",
-        owed=True,
-        hint=redact(wish, ctx.secrets),
-        review=review or case.review,
-        floor=head if head and case.result == "ready" else case.floor,
-        green=case.green if case.result == "ready" else None,
-        result="open",
-        attempts=0,
-    )
-    attempt(ctx, subject, closing.save(ctx, case), report.problem(ctx, subject, case))
+    hint, review = redact(wish, ctx.secrets), review or case.request.review
+    case = case.replace(result="open", request=case.request.replace(kind="fix", hint=hint, review=review))
+    progress = case.progress.replace(pending=None)
+    case = case.with_work(waits_for="step", attempts=0, progress=progress, shown=None, tool_run=None)
+    attempt(ctx, subject, closing.save(ctx, case))
+
+
+def approve(ctx: Context, subject: Subject, case: CaseRecord, digest: str) -> None:
+    """A writer has read the diff that the case waits on."""
+    case = case.replace(result="open", reason="", request=case.request.replace(approved=digest))
+    case = closing.save(ctx, case.with_work(waits_for="step"))
+    if not (case.thread or case.pull):
+        notes.withdraw(ctx, case.subject, report.status(case))
+    attempt(ctx, subject, case)
 
 
 def _step(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull | None, head: str | None) -> None:
-    if case.dispatched:
-        _after_the_fixer(ctx, subject, case)
-    elif case.owed or head is None:
-        retried = case if head else case.but(patches=case.patches[:-1], attempts=0, source=None)
-        attempt(ctx, subject, retried, report.problem(ctx, subject, case))
+    if head is None and (case.progress.kept or case.parent_sha != case.base):
+        attempt(ctx, subject, _afresh(case, case.base))
+    elif case.awaits_approval:
+        return
+    elif case.work.waits_for != "checks":
+        attempt(ctx, subject, case)
+    elif head is None or not branch.holds_last_round(ctx, case):
+        tried = [each for each in case.progress.tried if each != case.patch]
+        attempt(ctx, subject, case.with_work(progress=case.progress.replace(pending=None, tried=tried)))
     elif pull is None:
-        propose.open_pull(ctx, subject, case, report.problem(ctx, subject, case))
+        pull_request.publish(ctx, subject, case)
     elif case.result == "open":
         validate(ctx, subject, case, pull, head)
     elif review := _requested_changes(ctx, case, pull):
@@ -77,15 +85,12 @@ def _step(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull | None, h
         revise(ctx, subject, case, "\n".join([review.body, *remarks]), review.id)
 
 
-def _after_the_fixer(ctx: Context, subject: Subject, case: CaseRecord) -> None:
-    red = report.problem(ctx, subject, case)
-    try:
-        fixer.collect(ctx, subject, case, red)
-    except Declined as declined:
-        if case.steps:  # The model asked for it, and would only ask again.
-            return stop(ctx, case, declined)
-        attempt(ctx, subject, case.but(dispatched=None), red, after=declined.reason)
-    return None
+def _afresh(case: CaseRecord, base: str) -> CaseRecord:
+    """The case, to be built again on this commit. Only the fixes that have failed stay ruled out."""
+    sound = {each.patch for each in case.rounds}
+    tried = tuple(patch for patch in case.progress.patches if patch not in sound)
+    work = Work(progress=Progress(tried=tried, blamed=case.progress.blamed), attempts=case.work.attempts)
+    return case.replace(base=base, work=work.replace(seal=case.work.seal, seen_on=case.work.seen_on))
 
 
 def _still_stands(ctx: Context, subject: Subject, case: CaseRecord, head: str | None) -> bool:
@@ -102,10 +107,12 @@ def _still_stands(ctx: Context, subject: Subject, case: CaseRecord, head: str | 
         return True
     red = failures.read(ctx, failures.settled_red(checks))
     if red.showing(case.signals):
-        fresh = {"base": subject.sha, "floor": subject.sha, "source": None, "fixer": None, "dispatched": None}
-        again = case.but(**fresh, patches=case.patches[:-1], attempts=max(case.attempts - 1, 0))
-        attempt(ctx, subject, again, red, after="the branch has moved")
-    elif _is_over(checks.states) or now() - ctx.clone.show(subject.sha).time > LONGEST_WAIT:
+        attempt(ctx, subject, _afresh(case, subject.sha), after="the branch has moved")
+    elif (
+        case.work.seen_on
+        or _is_over(checks.states)
+        or now() - ctx.clone.show(subject.sha).time > LONGEST_WAIT
+    ):
         closing.end(ctx, case, "superseded", "the failure that it fixes is gone")
     return False
 
@@ -123,9 +130,7 @@ def _is_over(states: dict[str, State]) -> bool:
 
 def _is_unaffected(ctx: Context, subject: Subject, case: CaseRecord, head: str) -> bool:
     """A default branch moves all day, and its pull requests merge all the same unless their files changed."""
-    if subject.priority is not Priority.RED_DEFAULT_BRANCH or not ctx.clone.is_ancestor(
-        case.base, subject.sha
-    ):
+    if not (subject.is_default_branch and ctx.clone.is_ancestor(case.base, subject.sha)):
         return False
     return not set(ctx.clone.changed(case.base, head)) & set(ctx.clone.changed(case.base, subject.sha))
 
@@ -141,5 +146,5 @@ def _probe_tampering(ctx: Context, subject: Subject, pull: Pull, head: str) -> s
 
 def _requested_changes(ctx: Context, case: CaseRecord, pull: Pull) -> Review | None:
     reviews = (r for r in ctx.repo.pulls.reviews(pull.number) if r.state == "changes_requested")
-    new = (r for r in reviews if r.id > case.review and not r.author.is_bot)
+    new = (r for r in reviews if r.id > case.request.review and not r.author.is_bot)
     return next((review for review in new if ctx.repo.may_write(review.author.login)), None)

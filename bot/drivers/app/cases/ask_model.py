@@ -1,112 +1,145 @@
-"""The ladder's last rung: the model writes a change, and CI's word on it is fed back."""
+"""Has the model write a round, pays for it, and keeps CI's word on it for the next."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.agent import Attempt, Model, Outcome, Result, Task, Usage, solve
 from bot.drivers import genome
 from bot.drivers.app import notes
-from bot.drivers.app.cases import closing, fixer, govern, propose
-from bot.drivers.app.cases.subject import Declined, Subject
-from bot.drivers.app.context import Context, now
+from bot.drivers.app.cases import closing, govern
+from bot.drivers.app.cases.stack import Level, first_red
+from bot.drivers.app.context import Context
 from bot.drivers.app.failures import Red
+from bot.drivers.app.services import now
+from bot.drivers.app.subject import Declined, Subject
 from bot.drivers.model_context import build_task
-from bot.kernel import gate
+from bot.kernel import gate, splices
 from bot.kernel.change import Change
-from bot.kernel.ladder import Mutation
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.memory.cases import CaseRecord, Cost
 from bot.kernel.memory.events import Attempted, Event, Spent
 from bot.kernel.memory.growth import ModelAttempt
-from bot.kernel.progress import Judgement
-from bot.kernel.signals.failure import Failure
+from bot.kernel.memory.progress import MODEL, Judgement, Progress
+from bot.kernel.repair import Mutation, NeedsApproval, Policy, Problem, RunTool, Skipped, screen
+from bot.sources import fixer
 
 
-def ask_model(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> None:
+def is_allowed(ctx: Context, subject: Subject, case: CaseRecord, problem: Problem) -> bool:
+    """Unasked, only a red default branch gets the model, and only once for the same failure."""
+    if case.asked:
+        return case.request.kind == "fix"
+    if case.work.passed:
+        return bool(case.model.goals)
+    if not (subject.is_default_branch and ctx.settings.has_model and problem.causes) or case.work.seen_on:
+        return False
+    for earlier in reversed(ctx.memory.cases_of(subject.key)):
+        had_its_turn = earlier.cost.steps or not earlier.source
+        if earlier.id != case.id and had_its_turn and problem.causes & set(earlier.signals):
+            never_asked = not earlier.cost.steps and earlier.base != case.base
+            return earlier.result in ("merged", "superseded") or never_asked
+    return True
+
+
+def ask(
+    ctx: Context, subject: Subject, case: CaseRecord, level: Level, policy: Policy
+) -> tuple[CaseRecord, Mutation | RunTool]:
+    """The model's answer, and the case with its cost. An answer that has had to wait is not paid for twice."""
+    shown, tool_run = case.work.shown, case.work.tool_run
+    if shown and shown.edits and shown.digest == case.request.approved:
+        return case, _mutation(case, splices.loads(shown.edits, level.problem.tree), case.model.title)
+    if tool_run and tool_run.by_model:
+        return case, fixer.run(tool_run.name, level.problem)
     if (model := Model.configured(ctx.settings)) is None:
-        raise Declined("no known fix applies, and no model is configured")
+        raise Declined("no known fix applies, and no model is configured", case=case)
     govern.admit(ctx, subject, case, (), pushes=not subject.barred(ctx))
-    start = _start(ctx, case)
-    case = case.but(
-        phase="test" if _needs_proof(ctx, subject, case) else "fix",
-        signals=case.signals or sorted(red.fingerprints),
+    case = case.with_work(waits_for="step").replace(
+        model=case.model.replace(phase="test" if _needs_proof(ctx, subject, case) else "fix"),
+        signals=case.signals or sorted(level.red.fingerprints),
     )
     if not ctx.wrote:
         case = closing.save(ctx, case)  # Nothing is spent unless the store can take the bill.
-    result = solve(_task(ctx, subject, case, red, start), ctx.clone.tree(start), model)
+    task = _task(ctx, subject, case, level, policy)
+    result = solve(task, ctx.clone.tree(level.sha), model)
     case = _pay(ctx, case, result)
-    if result.outcome is Outcome.FIXER and fixer.is_possible(ctx, subject) and not result.change:
-        return fixer.dispatch(ctx, subject, case, result.fixer)
+    if result.outcome is Outcome.FIXER and result.fixer in task.fixers and not result.change:
+        return case, fixer.run(result.fixer, level.problem)
     if not result.change:
         raise _declined(ctx, case, result)
-    if case.phase == "test" and not all(map(gate.is_test, result.change.paths)):
-        case = case.but(phase="fix")
-    change = ctx.clone.change(case.floor, start).then(result.change)
-    if change.digest in case.patches or not change:
-        raise Declined("the model came back to a change that has already failed")
-    mutation = Mutation(change, "model", title=result.title, strategy=result.strategy)
-    return propose.propose(ctx, subject, case, mutation, red)
+    return case, _mutation(case, result.change, result.title)
 
 
-def judged(ctx: Context, case: CaseRecord, judgement: Judgement, after: Sequence[Failure] = ()) -> None:
-    """Keep how the model's last attempt did, for its next one and for the genome. Once for each attempt."""
-    earlier = ctx.memory.attempts_of(case.id)
-    if case.source == "model" and case.steps > sum(attempt.steps for attempt in earlier):
-        failure = "\n".join(each.excerpt for each in after)
-        ctx.record(f"Case {case.id}: an attempt is {judgement}", _attempted(ctx, case, judgement, failure))
+def record_judgement(ctx: Context, case: CaseRecord, judgement: Judgement, after: Red) -> None:
+    """Keep how the model's last round did, for its next one and for the genome. Once for each round."""
+    last, earlier = case.progress.pending, ctx.memory.attempts_of(case.id)
+    if last and last.source == MODEL and case.cost.steps > sum(attempt.steps for attempt in earlier):
+        failure = "\n".join(each.excerpt for each in after.distinct)
+        attempted = _attempted(ctx, case, judgement, case.model.strategy, failure)
+        ctx.record(f"Case {case.id}: an attempt is {judgement}", attempted)
         _evolve(ctx)
 
 
-def _task(ctx: Context, subject: Subject, case: CaseRecord, red: Red, start: str) -> Task:
+def _mutation(case: CaseRecord, change: Change, title: str) -> Mutation:
+    explanation = f"A model wrote it. {case.model.strategy}".strip()
+    title = title or "Fix the failing checks"
+    return Mutation(change, MODEL, title, explanation, unfinished=bool(case.model.goals))
+
+
+def _task(ctx: Context, subject: Subject, case: CaseRecord, level: Level, policy: Policy) -> Task:
     def refusal(change: Change) -> str | None:
-        refused = propose.refusal(ctx, Mutation(change, "model"))
-        return refused.reason if refused else None
+        screened = screen(level.problem, Progress(), _mutation(case, change, ""), policy)
+        if isinstance(screened, Skipped):
+            return screened.reason if level.problem.kept.then(change) and change else None
+        return screened.reason if isinstance(screened, NeedsApproval) and not screened.approvable else None
 
     tried = [Attempt(a.strategy, a.judgement, a.failure) for a in ctx.memory.attempts_of(case.id)]
-    if tried and start != (head := ctx.clone.heads.get(case.branch, start)):
-        tried[-1] = replace(tried[-1], kept=False, diff=ctx.clone.change(case.floor, head).diff[:6000])
+    head = ctx.clone.heads.get(case.branch, level.sha)
+    if tried and head != level.sha and case.source == MODEL:
+        tried[-1] = replace(tried[-1], kept=False, diff=ctx.clone.change(level.sha, head).diff[:6000])
+    red = level.red or first_red(ctx, subject, case)
     task = Task(
-        objective=case.objective or "Make the failing checks pass.",
-        failures=[failure.excerpt for failure in red.distinct[:5]] if subject.is_repair or case.proof else (),
-        hint=case.hint,
-        phase=case.phase,
+        objective=case.request.objective or "Make the failing checks pass.",
+        failures=[failure.excerpt for failure in red.distinct[:5]] if any(red.names) else (),
+        hint=case.request.hint,
+        phase=case.model.phase,
         attempts=tried,
-        goals=case.goals,
+        goals=case.model.goals,
         instructions=ctx.clone.tree(ctx.tip or case.base),
         gate=refusal,
         secrets=(*ctx.secrets, ctx.repo.token),
     )
-    used = Usage(input_tokens=case.tokens, steps=case.steps, seconds=case.seconds)
+    used = Usage(input_tokens=case.cost.tokens, steps=case.cost.steps, seconds=case.cost.seconds)
     task = build_task(task, ctx.memory, ctx.config, now(), red.distinct, used)
-    return task if fixer.is_possible(ctx, subject) else replace(task, fixers=())
-
-
-def _start(ctx: Context, case: CaseRecord) -> str:
-    """Progress is built on. Any other attempt is set aside."""
-    last = ctx.memory.attempts_of(case.id)[-1:]
-    onward = case.source == "model" and any(attempt.judgement is Judgement.PROGRESS for attempt in last)
-    return ctx.clone.heads.get(case.branch, case.floor) if onward else case.floor
+    usable = [name for name in task.fixers if not policy.cannot_run(fixer.run(name, level.problem))]
+    return replace(task, fixers=usable)
 
 
 def _needs_proof(ctx: Context, subject: Subject, case: CaseRecord) -> bool:
     """A test must come first, wherever a branch can be pushed for CI to run it on."""
-    first = bool(subject.issue) and case.floor == case.base and not ctx.memory.attempts_of(case.id)
-    return first and ctx.config.mode == "pull_request"
+    is_first = case.parent_sha == case.base and not (case.progress.kept or ctx.memory.attempts_of(case.id))
+    return bool(subject.issue) and is_first and ctx.config.mode == "pull_request"
 
 
 def _pay(ctx: Context, case: CaseRecord, result: Result) -> CaseRecord:
     """Spending is in the store before anything else can go wrong."""
-    usage = result.usage
-    case = case.but(
-        tokens=case.tokens + usage.tokens,
-        steps=case.steps + usage.steps,
-        seconds=case.seconds + round(usage.seconds),
-        strategy=result.strategy,
-        goals=result.goals[:20],
-        reflect=result.reflect,
+    usage, spent = result.usage, case.cost
+    is_test = (
+        case.model.phase == "test" and bool(result.change) and all(map(gate.is_test, result.change.paths))
+    )
+    case = case.replace(
+        cost=Cost(
+            tokens=spent.tokens + usage.tokens,
+            steps=spent.steps + usage.steps,
+            seconds=spent.seconds + round(usage.seconds),
+        ),
+        model=case.model.replace(
+            phase="test" if is_test else "fix",
+            title=result.title,
+            strategy=result.strategy,
+            goals=result.goals[:20],
+            reflect=result.reflect,
+        ),
     )
     events: list[Event] = [Spent(case=case.id, tokens=usage.tokens)] if usage.tokens else []
     if result.outcome is Outcome.GAVE_UP:
-        events.append(_attempted(ctx, case.but(strategy=result.reason), Judgement.STAGNANT, ""))
+        events.append(_attempted(ctx, case, Judgement.STAGNANT, result.reason, ""))
     ctx.services.metrics.count("tokens", usage.tokens)
     return closing.save(ctx, case, *events)
 
@@ -117,23 +150,27 @@ def _declined(ctx: Context, case: CaseRecord, result: Result) -> Declined:
         notes.announce(ctx, "budget", "Evo cannot ask the model", text, f"{result.outcome} {now():%Y-%m}")
     _evolve(ctx)
     if result.outcome is Outcome.PLAN:
-        return Declined(result.reason, "handed_over")
+        return Declined(result.reason, "handed_over", case)
     unable = result.outcome in (Outcome.BUDGET, Outcome.BILLING, Outcome.FAULT)
-    return Declined(result.reason or "the model made no change", "unverified" if unable else "withdrawn")
+    return Declined(
+        result.reason or "the model made no change", "unverified" if unable else "withdrawn", case
+    )
 
 
-def _attempted(ctx: Context, case: CaseRecord, judgement: Judgement, failure: str) -> Attempted:
+def _attempted(
+    ctx: Context, case: CaseRecord, judgement: Judgement, strategy: str, failure: str
+) -> Attempted:
     earlier = ctx.memory.attempts_of(case.id)
     attempt = ModelAttempt(
         case=case.id,
         number=len(earlier) + 1,
         generation=ctx.memory.genome.generation,
         judgement=judgement,
-        strategy=case.strategy[:500],
+        strategy=strategy[:500],
         failure=failure[:2000],
-        reflect=case.reflect,
-        steps=max(case.steps - sum(each.steps for each in earlier), 0),
-        tokens=max(case.tokens - sum(each.tokens for each in earlier), 0),
+        reflect=case.model.reflect,
+        steps=max(case.cost.steps - sum(each.steps for each in earlier), 0),
+        tokens=max(case.cost.tokens - sum(each.tokens for each in earlier), 0),
     )
     return Attempted(attempt=attempt)
 

@@ -1,134 +1,100 @@
-"""One climb of the ladder for a case: replay, then a fixer, then the model."""
+"""Drives the repair engine: takes its next step for a case, or ends the case when there is none."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot import sources
 from bot.drivers.app import notes
-from bot.drivers.app.cases import ask_model, closing, fixer, govern, propose, report
+from bot.drivers.app.cases import ask_model, closing, fixer, giving_up, report
 from bot.drivers.app.cases.govern import Held
-from bot.drivers.app.cases.subject import Declined, Subject
-from bot.drivers.app.context import Context, now
+from bot.drivers.app.cases.policy import policy_of
+from bot.drivers.app.cases.propose import propose
+from bot.drivers.app.cases.stack import Stack, stack_of
+from bot.drivers.app.context import Context
 from bot.drivers.app.failures import Red
-from bot.features.peers.fetch import fetch
-from bot.features.peers.peer_reputation import weigher
-from bot.features.sharing import trust
-from bot.features.sharing.borrow import borrow
-from bot.kernel import ladder
-from bot.kernel.ladder import Mutation, Search
-from bot.kernel.memory.assets import CaseRecord
-from bot.queue import Priority
+from bot.drivers.app.subject import Declined, Subject
+from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.repair import (
+    Ask,
+    FixSource,
+    NeedsApproval,
+    Policy,
+    Run,
+    RunTool,
+    Skipped,
+    Step,
+    Stop,
+    Try,
+    next_step,
+    screen,
+)
+from bot.sources import model
 
 
-def attempt(ctx: Context, subject: Subject, case: CaseRecord, red: Red, *, after: str = "") -> None:
-    """Take the next step, or end a begun case that has none. `after` says how its last attempt did."""
+def attempt(
+    ctx: Context, subject: Subject, case: CaseRecord, red: Red | None = None, *, after: str = ""
+) -> None:
+    """`red` is what fails, if the caller has read it. `after` says how the last round did."""
     try:
-        _climb(ctx, subject, case, red)
+        _take_step(ctx, subject, case, red)
     except Held as held:
         if case.asked and case.id not in ctx.memory.cases:
             closing.save(ctx, case)  # Nothing else would remember that a writer asked.
         if subject.issue:
-            notes.say(ctx, subject.issue, subject.key, report.status(case.but(reason=str(held))))
+            waiting = case.replace(reason=str(held))
+            notes.say(ctx, subject.issue, subject.key, report.status(waiting))
         raise
     except Declined as declined:
-        stop(ctx, case, declined, after)
+        giving_up.stop(ctx, subject, declined.case or case, declined, after)
         raise
 
 
-def stop(ctx: Context, case: CaseRecord, declined: Declined, after: str = "") -> None:
-    known = ctx.memory.cases.get(case.id)
-    if known and known.ended:
-        return
-    if known and known.at > case.at:  # The model was paid on the way.
-        case = known
-    if case.green and case.floor not in (case.base, case.proof):
-        _restore(ctx, case, "; ".join(filter(None, (after, declined.reason))))
-    elif known or case.branch in ctx.clone.heads:
-        closing.end(ctx, case, declined.result, "; ".join(filter(None, (after, declined.reason))))
-    else:
-        govern.leave(ctx, case.subject)
-
-
-def _restore(ctx: Context, case: CaseRecord, why: str) -> None:
-    """A revision that came to nothing leaves the validated fix standing, to be marked ready again."""
-    if (head := ctx.clone.heads[case.branch]) != case.floor:
-        ctx.clone.push(case.branch, case.floor, head)
-    notes.say(ctx, case.pull or 0, f"unrevised-{case.steps}", notes.render("unrevised.md", reason=why))
-    digest, title = ctx.clone.change(case.base, case.floor).digest, ctx.clone.show(case.floor).subject
-    patches = (*(patch for patch in case.patches if patch != digest), digest)
-    closing.save(ctx, case.but(result="open", owed=False, goals=(), patches=patches, title=title))
-    ctx.enqueue("subject", Priority.COMMAND, key=case.subject)
-
-
-def search(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> Search:
-    if subject.pull and subject.pull.from_fork and not ctx.clone.lookup(case.floor):
-        ctx.clone.fetch_pull(subject.pull.number)
-    if not ctx.clone.lookup(case.floor):
-        raise Declined("its head has moved on", "superseded")
-    only = ctx.memory.find(case.only) if case.only else None
-    tree, reputation = ctx.clone.tree(case.floor), weigher(ctx)
-    return ladder.climb(
-        red.failure,
-        tree,
-        ctx.memory,
-        now=now(),
-        seed=case.id,
-        only=only,
-        asked=bool(case.asked),
-        weight=lambda gene: trust.weight(ctx, gene) * reputation(gene),
-    )
-
-
-def _climb(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> None:
+def _take_step(ctx: Context, subject: Subject, case: CaseRecord, red: Red | None) -> None:
+    """Go on until there is something to wait for: CI, a tool's run, or a writer."""
     if ctx.config.mode == "observe":
         raise Declined("this repository has set Evo to observe only", "superseded")
-    reasons: list[str] = []
-    if red and case.floor in (case.base, case.proof) and (case.source != "model" or case.phase == "test"):
-        found = search(ctx, subject, case, red)
-        mutation, reasons = _first_allowed(ctx, case, found)
-        wanting = not case.only and (mutation is None or mutation.quarantined)
-        if wanting and borrow(ctx, subject, case, red.failure, trusted=mutation is not None):
-            found = search(ctx, subject, case, red)
-            mutation, reasons = _first_allowed(ctx, case, found)
-        if not (mutation or case.only) and fetch(ctx, subject, case, red.failure):
-            found = search(ctx, subject, case, red)
-            mutation, reasons = _first_allowed(ctx, case, found)
-        if mutation:
-            return propose.propose(ctx, subject, case.but(phase="fix"), mutation, red)
-        genes = [scored.gene for scored in found.ranking.order]
-        names = ladder.fixers_for(red.failure, genes, ctx.config)
-        if names and not case.fixer and fixer.is_possible(ctx, subject):
-            return fixer.dispatch(ctx, subject, case.but(phase="fix"), names[0])
-    if case.asked == "fix" or (not case.asked and _merits_the_model(ctx, subject, case, red)):
-        return ask_model.ask_model(ctx, subject, case, red)
-    raise Declined("; ".join(reasons) or "no known fix applies")
-
-
-def _first_allowed(ctx: Context, case: CaseRecord, found: Search) -> tuple[Mutation | None, list[str]]:
-    """A fix that only edits a workflow without leave is still worth a comment."""
-    reasons = list(found.declined) if found.mutations else [found.reason]
-    for mutation in found.mutations:
-        if mutation.change.digest in case.patches:
-            reasons.append("every known fix has been tried")
-        elif case.asked == "fix" and trust.is_passed_over(ctx, case, mutation):
-            reasons.append("a gene from elsewhere has a fix, which no writer has approved")
-        elif (refusal := propose.refusal(ctx, mutation)) and refusal.rule != "workflow":
-            reasons.append(f"the gate refused a fix: {refusal.reason}")
+    stack, policy = stack_of(ctx, subject, case, red), policy_of(ctx, subject, case)
+    passed_over: list[str] = []
+    while True:
+        step = _choose(ctx, subject, case, stack, policy)
+        level = stack[len(step.progress.kept)]
+        if isinstance(step, Try | NeedsApproval):
+            return propose(ctx, subject, case, step, stack)
+        if isinstance(step, Stop):
+            reason = "; ".join([*passed_over, step.reason])
+            raise Declined(reason, case=case.with_work(progress=step.progress))
+        if isinstance(step, Ask):
+            case, answer = ask_model.ask(ctx, subject, case.with_work(progress=step.progress), level, policy)
         else:
-            return mutation, []
-    return None, list(dict.fromkeys(reasons))
+            answer = step.tool
+        if isinstance(answer, RunTool):
+            result = fixer.run(ctx, subject, case, answer, level.sha, by_model=isinstance(step, Ask))
+            if result is None:
+                return None
+        else:
+            result = answer
+        case = case.with_work(progress=step.progress, tool_run=None)
+        screened = (
+            result if isinstance(result, Skipped) else screen(step.problem, step.progress, result, policy)
+        )
+        if not isinstance(screened, Skipped):
+            return propose(ctx, subject, case, screened, stack)
+        if isinstance(step, Ask):  # It would only answer the same again.
+            raise Declined(screened.reason, case=case)
+        passed_over.append(screened.reason)
 
 
-def _merits_the_model(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> bool:
-    """Unasked, only a red default branch does, and only once for the same failure."""
-    if (
-        subject.priority is not Priority.RED_DEFAULT_BRANCH
-        or not ctx.settings.has_model
-        or not red.fingerprints
-    ):
-        return False
-    for earlier in reversed(ctx.memory.cases_of(subject.key)):
-        if (
-            earlier.id != case.id
-            and (earlier.steps or not earlier.source)
-            and set(earlier.signals) & red.fingerprints
-        ):
-            unasked = not earlier.steps and earlier.base != case.base
-            return earlier.result in ("merged", "superseded") or unasked
-    return True
+def _choose(ctx: Context, subject: Subject, case: CaseRecord, stack: Stack, policy: Policy) -> Step:
+    """The engine's step. Where memory has nothing to push, features may first add a gene to it."""
+    problem = replace(stack[len(case.progress.kept)].problem, memory=ctx.memory)
+    allowed: Sequence[FixSource] = (
+        *(sources.KNOWN if problem.failures else ()),
+        *([model] if ask_model.is_allowed(ctx, subject, case, problem) else []),
+    )
+    step = next_step(problem, case.progress, allowed, policy)
+    for feature in ctx.features if problem.causes and not case.request.only else ():
+        if isinstance(step, Try | Run):
+            break
+        if feature.lend(ctx, subject, problem, has_untrusted=isinstance(step, NeedsApproval)):
+            step = next_step(replace(problem, memory=ctx.memory), case.progress, allowed, policy)
+    return step

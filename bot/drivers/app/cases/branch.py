@@ -1,26 +1,30 @@
-"""A case's branch. Its head commit says where the case stands, and proves that Evo wrote it."""
+"""A case's branch. Each commit's one trailer names the case, and proves that Evo wrote the commit."""
 
 import hmac
 import re
+import textwrap
+from collections.abc import Mapping
 from contextlib import suppress
-from urllib.parse import quote, unquote
 
-from pydantic import ValidationError
-
-from bot.drivers.app.context import Context
-from bot.git import Commit, GitError
+from bot.drivers.app.cases import old_trailers
+from bot.drivers.app.view import RepoView
+from bot.git import GitError
 from bot.github import Pull
 from bot.kernel import inert
 from bot.kernel.change import EXECUTABLE, Change
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.convention import Convention, convention
+from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.repair import Mutation
 
 NAME = re.compile(r"evo/(((?:fix|issue)-[\w-]{1,60}|cycle)-[0-9a-f]{7,})", re.ASCII)
-VALUES = ("base", "floor", "against", "thread", "source", "how", "fixer", "attempts", "phase", "proof")
-LISTS = ("checks", "signals", "genes", "blamed", "patches")
+TRAILER = "Evo-Case"
+SEAL_LENGTH = 24
+"""Keeps the trailer within the 100 characters that commitlint allows."""
 RECENT = 200
+COMMITS_READ = 40
 
 
-def open_cases(ctx: Context) -> list[CaseRecord]:
+def open_cases(ctx: RepoView) -> list[CaseRecord]:
     """Every case with a step left: those with a branch of Evo's, and those that wait for one in the store."""
     cases = {case.id: case for case in ctx.memory.cases.latest(RECENT) if not case.ended}
     for name, sha in ctx.clone.heads.items():
@@ -31,13 +35,13 @@ def open_cases(ctx: Context) -> list[CaseRecord]:
     return list(cases.values())
 
 
-def case_of(ctx: Context, subject: str) -> CaseRecord | None:
+def case_of(ctx: RepoView, subject: str) -> CaseRecord | None:
     """The case that holds a subject. One that a person has taken over still does, while it is needed."""
     holding = (case for case in open_cases(ctx) if not case.ended or case.result == "handed_over")
     return next((case for case in holding if case.subject == subject), None)
 
 
-def of_pull(ctx: Context, pull: Pull) -> CaseRecord | None:
+def of_pull(ctx: RepoView, pull: Pull) -> CaseRecord | None:
     """The case behind one of Evo's pull requests, even after its branch has gone."""
     if pull.author.login != ctx.login:
         return None
@@ -47,65 +51,78 @@ def of_pull(ctx: Context, pull: Pull) -> CaseRecord | None:
         or ctx.clone.fetch_pull(pull.number)
     )
     case = load(ctx, pull.head_ref, sha) if sha else None
-    return case and case.but(pull=pull.number)
+    return case and case.replace(pull=pull.number)
 
 
-def load(ctx: Context, branch: str, sha: str) -> CaseRecord | None:
-    """What the store holds of a case, brought up to date by the last commit that Evo made for it."""
+def load(ctx: RepoView, branch: str, sha: str) -> CaseRecord | None:
+    """A branch's case. A job that died after its first push has left none in the store, so one is made."""
     if not (name := NAME.fullmatch(branch)):
         return None
     stored = ctx.memory.cases.get(name[1])
-    head = ctx.clone.show(sha)
-    if stored and (stored.ended or stored.commit == sha):
+    if stored and (stored.ended or stored.commit == sha or stored.work.seal):
         return stored
-    case = stored or CaseRecord(id=name[1], subject=name[2], result="open", opened=head.time, at=head.time)
-    commits = [head] if "Evo-Case" in head.trailers else ctx.clone.log(sha, first_parent=True, limit=50)
-    ours = next((commit for commit in commits if commit.trailers.get("Evo-Case") == case.id), None)
-    with suppress(ValidationError):
-        return (
-            case.but(**_state(ours), result="open", title=ours.subject, owed=False, dispatched=None)
-            if ours
-            else case
-        )
-    return case
+    commits = ctx.clone.log(sha, first_parent=True, limit=COMMITS_READ)
+    last = next((c for c in commits if c.trailers.get(TRAILER, "").partition(" ")[0] == name[1]), None)
+    if last is None or not last.parents:
+        return stored
+    blank = CaseRecord(id=name[1], subject=name[2], result="open", opened=last.time, at=last.time)
+    if old_trailers.SEAL in last.trailers:
+        return old_trailers.case(stored or blank, last)
+    patch = ctx.clone.change(last.parents[0], last.sha).digest
+    return (stored or blank.replace(base=last.parents[0], title=last.subject)).replace(patch=patch)
 
 
-def is_ours(ctx: Context, sha: str) -> bool:
+def is_ours(ctx: RepoView, sha: str) -> bool:
     """Names and addresses on a commit can be forged or kept by an amend. A seal over its content cannot."""
     commit = ctx.clone.show(sha)
     trailers = dict(commit.trailers)
-    if len(commit.parents) != 1 or not (seal := trailers.pop("Evo-Seal", "")):
+    if not (given := trailers.pop(old_trailers.SEAL, "")):
+        name, _, given = trailers.get(TRAILER, "").partition(" ")
+        trailers = {TRAILER: name}
+    if len(commit.parents) != 1 or not given:
         return False
     with suppress(GitError):
         expected = _seal(ctx, commit.parents[0], ctx.clone.change(commit.parents[0], sha), trailers)
-        return hmac.compare_digest(ascii(seal), ascii(expected))
+        return hmac.compare_digest(ascii(given[:SEAL_LENGTH]), ascii(expected))
     return False
 
 
-def message(ctx: Context, case: CaseRecord, change: Change) -> str:
-    values = {name: [getattr(case, name)] for name in VALUES} | {name: getattr(case, name) for name in LISTS}
-    lines = {
-        name: ",".join(quote(str(item), safe="/ ()") for item in items if item)
-        for name, items in values.items()
-    }
-    trailers = {"Evo-Case": case.id} | {
-        f"Evo-{name.title()}": line.strip() for name, line in lines.items() if line
-    }
-    trailers["Evo-Seal"] = _seal(ctx, case.floor, change, trailers)
-    footer = "\n".join(f"{key}: {value}" for key, value in trailers.items())
-    return "\n\n".join(filter(None, (inert.title(case.title), inert.commit(case.strategy), footer)))
+def holds_last_round(ctx: RepoView, case: CaseRecord) -> bool:
+    """Whether the push that the case records has reached the branch."""
+    head = ctx.clone.heads.get(case.branch)
+    return head is not None and ctx.clone.show(head).trailers.get(TRAILER, "").endswith(case.work.seal)
 
 
-def _state(commit: Commit) -> dict[str, object]:
-    def items(name: str) -> list[str]:
-        return [unquote(item) for item in commit.trailers.get(f"Evo-{name.title()}", "").split(",") if item]
-
-    blank = CaseRecord.model_fields
-    values = {name: next(iter(items(name)), blank[name].default) for name in VALUES}
-    return {**values, **{name: items(name) for name in LISTS}}
+def kept_commits(ctx: RepoView, case: CaseRecord) -> list[str]:
+    """The commit that the rounds start from, and then that of each kept round."""
+    kept = len(case.progress.kept)
+    above = ctx.clone.log(ctx.clone.heads[case.branch], since=case.parent_sha) if kept else []
+    return [case.parent_sha, *(commit.sha for commit in above[::-1][:kept])]
 
 
-def _seal(ctx: Context, parent: str, change: Change, trailers: dict[str, str]) -> str:
+def seal(ctx: RepoView, case: CaseRecord, parent: str, change: Change) -> str:
+    return _seal(ctx, parent, change, {TRAILER: case.id})
+
+
+def message(ctx: RepoView, case: CaseRecord, mutation: Mutation) -> str:
+    style = convention_of(ctx)
+    body = textwrap.fill(mutation.explanation, 72, break_on_hyphens=False)
+    trailers = [f"{TRAILER}: {case.id} {case.work.seal}"]
+    if style.sign_off:
+        trailers.append(f"Signed-off-by: {ctx.author.name} <{ctx.author.email}>")
+    subject = inert.title(style.subject(mutation.title))
+    return "\n\n".join(filter(None, (subject, inert.commit(body), "\n".join(trailers))))
+
+
+def convention_of(ctx: RepoView) -> Convention:
+    if not ctx.tip:
+        return Convention()
+    commits = ctx.clone.log(ctx.tip, limit=COMMITS_READ)
+    messages = [c.message for c in commits if len(c.parents) < 2 and "[bot]" not in c.author.name]
+    return convention(ctx.config, messages, ctx.clone.tree(ctx.tip))
+
+
+def _seal(ctx: RepoView, parent: str, change: Change, trailers: Mapping[str, str]) -> str:
     files = sorted((file.path, file.after, file.mode == EXECUTABLE) for file in change)
     sealed = ascii((ctx.info.id, parent, files, sorted(trailers.items())))
-    return hmac.new(ctx.settings.private_key.encode(), sealed.encode(), "sha256").hexdigest()[:32]
+    return hmac.new(ctx.settings.private_key.encode(), sealed.encode(), "sha256").hexdigest()[:SEAL_LENGTH]

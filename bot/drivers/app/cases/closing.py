@@ -4,14 +4,17 @@ from contextlib import suppress
 
 from bot.drivers.app import notes
 from bot.drivers.app.cases import branch, govern, report
-from bot.drivers.app.cases.subject import subject_of
-from bot.drivers.app.context import Context, now
+from bot.drivers.app.cases.stack import first_red
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import now
+from bot.drivers.app.subject import subject_of
 from bot.git import LeaseLostError, RefusedError
 from bot.github import Pull, Rejected, State
 from bot.kernel import learning
 from bot.kernel.change import Change
 from bot.kernel.memory import events
-from bot.kernel.memory.assets import CaseRecord, Outcome, Rejection, Result, Score
+from bot.kernel.memory.assets import Outcome, Rejection, Result, Score
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.evidence import Evidence
 from bot.kernel.memory.store import Draft
 from bot.kernel.redact import redact
@@ -20,7 +23,7 @@ from bot.kernel.redact import redact
 def end(ctx: Context, case: CaseRecord, result: Result, reason: str, change: Change | None = None) -> None:
     """Recording comes before closing, so a closed pull request with no record was closed by a person."""
     pull = pull_of(ctx, case)
-    case = case.but(result=result, reason=redact(reason, ctx.secrets), pull=pull.number if pull else None)
+    case = case.replace(result=result, reason=redact(reason, ctx.secrets), pull=pull.number if pull else None)
     report.tell(ctx, case, change)
     case = save(ctx, case)
     ctx.services.metrics.count("cases", result=result)
@@ -31,7 +34,7 @@ def save(
     ctx: Context, case: CaseRecord, *also: events.Event, log: str = "", environment: str = ""
 ) -> CaseRecord:
     """Write the case to the store, with the outcomes that its state implies."""
-    case = case.but(at=now(), commit=ctx.clone.heads.get(case.branch, case.commit))
+    case = case.replace(at=now(), commit=ctx.clone.heads.get(case.branch, case.commit))
 
     def settle(draft: Draft) -> None:
         draft.record(*also, events.Settled(case=case))
@@ -40,9 +43,15 @@ def save(
                 case=case.id, at=draft.now, result=result, pull=case.pull, environment=environment[:200]
             )
             learning.credit(draft, gene, outcome)
-        if case.result == "rejected" and case.patches:
+        if case.result in ("rejected", "reverted") and case.patch:
             evidence = draft.keep(Evidence(Change(), log)) if log else None
-            rejection = Rejection(patch=case.patches[-1], case=case.id, pull=case.pull, evidence=evidence)
+            rejection = Rejection(
+                patch=case.patch,
+                case=case.id,
+                pull=case.pull,
+                evidence=evidence,
+                undone=case.result == "reverted",
+            )
             draft.record(events.Rejected(rejection=rejection))
 
     ctx.write(f"Case {case.id}: {case.result}", settle)
@@ -51,7 +60,7 @@ def save(
 
 def closed(ctx: Context, case: CaseRecord, pull: Pull) -> None:
     """Someone else merged or closed Evo's pull request. Closing a fix that is still needed rejects it."""
-    case = case.but(pull=pull.number, opened=pull.created_at)
+    case = case.replace(pull=pull.number, opened=pull.created_at)
     if pull.merged:
         return end(ctx, case, "merged", "")
     subject = subject_of(ctx, case)
@@ -59,9 +68,9 @@ def closed(ctx: Context, case: CaseRecord, pull: Pull) -> None:
         return end(ctx, case, "superseded", "what it was for is closed")
     if subject.is_repair and is_fixed(case, subject.checks(ctx).states):
         return end(ctx, case, "superseded", "the failure was fixed elsewhere")
-    case = case.but(result="rejected", reason="a person closed it, so Evo will not offer it again")
+    case = case.replace(result="rejected", reason="a person closed it, so Evo will not offer it again")
     report.tell(ctx, case)
-    case = save(ctx, case, log=report.problem(ctx, subject, case).failure.evidence)
+    case = save(ctx, case, log=first_red(ctx, subject, case).failure.evidence)
     ctx.services.metrics.count("cases", result="rejected")
     return clear(ctx, case, pull)
 
@@ -99,7 +108,7 @@ def recall(ctx: Context, gene: str, reason: str) -> list[int]:
 
 
 def pull_of(ctx: Context, case: CaseRecord) -> Pull | None:
-    if not (case.patches and (case.pull or case.branch in ctx.clone.heads or case.id in ctx.memory.cases)):
+    if not (case.patch and (case.pull or case.branch in ctx.clone.heads or case.id in ctx.memory.cases)):
         return None
     return next(
         (p for p in ctx.repo.pulls.find("all", head=case.branch) if p.author.login == ctx.login), None
@@ -114,10 +123,10 @@ def _outcomes(draft: Draft, case: CaseRecord) -> dict[str, Score]:
     """Each gene has one outcome in a case. Green proves a gene only where something was red."""
     if case.result == "open":
         return {}
-    outcomes: dict[str, Score] = dict.fromkeys(case.blamed, "failure")
-    if case.result == "ready" and case.checks:
+    outcomes = case.progress.outcomes(green=False)
+    if case.result == "ready" and case.proven:
         outcomes |= dict.fromkeys(case.genes, "success")
-    if case.result == "rejected":
+    if case.result in ("rejected", "reverted"):
         outcomes |= dict.fromkeys(case.genes, "rejected")
     # Another case on the same commit, as after `/evo retry`, is no new evidence.
     same = {other.id for other in draft.memory.cases_of(case.subject) if other.base == case.base}

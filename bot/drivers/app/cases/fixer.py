@@ -1,73 +1,80 @@
-"""Fixers: commands that a repository declares, run on its own runners. Evo sends only a name."""
+"""Runs a tool on the repository's own runners, through the fixer workflow. Evo sends only a name."""
 
 from datetime import timedelta
 
-from bot.drivers.app.cases import closing, govern, propose
-from bot.drivers.app.cases.subject import Declined, Subject
-from bot.drivers.app.context import Context, now
-from bot.drivers.app.failures import Red
+from bot.drivers.app.cases import closing, govern
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import now
+from bot.drivers.app.subject import Subject
+from bot.drivers.app.view import RepoView
 from bot.git import ConflictError, TooLargeError
 from bot.github import Run, State
-from bot.kernel.ladder import Mutation
-from bot.kernel.memory.assets import CaseRecord
+from bot.kernel.memory.cases import CaseRecord, ToolRun
+from bot.kernel.memory.log import json_hash
+from bot.kernel.repair import Mutation, RunTool, Skipped
 
 WORKFLOW = "evo-fixer.yml"
 ARTIFACT, PATCH = "evo-fixer", "fixer.patch"
 SKEW = timedelta(minutes=1)
 
 
-def is_possible(ctx: Context, subject: Subject) -> bool:
-    """The workflow runs the subject's code, so a fork's never gets there."""
-    shipped = ctx.tip and ctx.clone.read(ctx.tip, f".github/workflows/{WORKFLOW}")
-    return bool(shipped) and ctx.repo.can("actions") and not subject.barred(ctx)
+def obstacle(ctx: RepoView, subject: Subject, tool: RunTool) -> str | None:
+    """Why the workflow cannot run this tool. It runs the subject's code, so a fork's never gets there."""
+    if tool.name not in ctx.config.fixers:
+        return f"the repository declares no fixer {tool.name!r}"
+    if not (ctx.tip and ctx.clone.read(ctx.tip, f".github/workflows/{WORKFLOW}")):
+        return f"the repository has no .github/workflows/{WORKFLOW}"
+    return subject.barred(ctx) if ctx.repo.can("actions") else "the App lacks the permission actions: write"
 
 
-def dispatch(ctx: Context, subject: Subject, case: CaseRecord, name: str) -> None:
-    if name not in ctx.config.fixers:
-        raise Declined(f"the repository declares no fixer {name!r}")
-    govern.admit(ctx, subject, case, ())
-    case = closing.save(ctx, case.but(fixer=name, dispatched=now()))
-    ctx.enqueue("subject", subject.priority, 2 * SKEW.total_seconds(), key=subject.key)
-    _start(ctx, case)
+def run(
+    ctx: Context, subject: Subject, case: CaseRecord, tool: RunTool, sha: str, *, by_model: bool
+) -> Mutation | Skipped | None:
+    """Start the tool on a commit, or take its result. `None` means that the case waits for it.
+
+    The case is saved as it was before the engine chose the tool, so each later look comes here again.
+    """
+    ticket = f"{case.id}.{json_hash([sha, tool.name, tool.folder, tool.arguments, case.cost.steps])[:10]}"
+    started = case.work.tool_run
+    if started is None or started.ticket != ticket:
+        govern.admit(ctx, subject, case, ())
+        started = ToolRun(name=tool.name, ticket=ticket, started=now(), by_model=by_model)
+        closing.save(ctx, case.with_work(waits_for="tool", tool_run=started))
+        ctx.enqueue("subject", subject.priority, 2 * SKEW.total_seconds(), key=subject.key)
+        _dispatch(ctx, tool, sha, ticket)
+        return None
+    waited, found = now() - started.started, _find(ctx, started)
+    if found and found.state not in (State.PENDING, State.WAITING):
+        return _result(ctx, tool, sha, found)
+    if waited.total_seconds() > ctx.settings.evo_deadline_seconds and not (found and found.queued):
+        return Skipped(f"the fixer {tool.name} did not finish in time")
+    if found is None and waited > SKEW:
+        _dispatch(ctx, tool, sha, ticket)  # The first request was lost.
+    return None
 
 
-def collect(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> None:
-    """Take the fixer's diff through the gate, once its run has ended."""
-    waited = now() - (case.dispatched or now())
-    run = _run(ctx, case)
-    if run is None or run.state in (State.PENDING, State.WAITING):
-        if waited.total_seconds() > ctx.settings.evo_deadline_seconds and not (run and run.queued):
-            raise Declined(f"the fixer {case.fixer} did not finish in time", "unverified")
-        if run is None and waited > SKEW:
-            _start(ctx, case)  # The first request was lost.
-        return
-    patch = (ctx.repo.actions.artifact(run.id, ARTIFACT) or {}).get(PATCH, b"")
-    if not patch.strip():
-        raise Declined(
-            f"the fixer {case.fixer} {'changed nothing' if run.state is State.GREEN else 'failed'}"
-        )
-    try:
-        change = ctx.clone.patched(case.floor, patch)
-    except (ConflictError, TooLargeError) as error:
-        raise Declined(f"the diff from the fixer {case.fixer} is of no use: {error}") from error
-    mutation = Mutation(change, "fixer", title=f"Run {case.fixer}", strategy=case.strategy, fixer=case.fixer)
-    propose.propose(ctx, subject, case, mutation, red)
-
-
-def _ticket(case: CaseRecord) -> str:
-    return f"{case.id}.{case.attempts}.{case.floor[:7]}"
-
-
-def _start(ctx: Context, case: CaseRecord) -> None:
-    inputs = {"fixer": case.fixer or "", "commit": case.floor, "ticket": _ticket(case)}
+def _dispatch(ctx: Context, tool: RunTool, sha: str, ticket: str) -> None:
+    inputs = {"fixer": tool.name, "commit": sha, "ticket": ticket}
     ctx.repo.actions.dispatch(WORKFLOW, ctx.info.default_branch, inputs)
 
 
-def _run(ctx: Context, case: CaseRecord) -> Run | None:
+def _find(ctx: RepoView, started: ToolRun) -> Run | None:
     runs = ctx.repo.actions.runs(
         workflow=WORKFLOW,
         event="workflow_dispatch",
         branch=ctx.info.default_branch,
-        since=(case.dispatched or now()) - SKEW,
+        since=started.started - SKEW,
     )
-    return next((run for run in runs if run.title.endswith(f" {_ticket(case)}")), None)
+    return next((each for each in runs if each.title.endswith(f" {started.ticket}")), None)
+
+
+def _result(ctx: RepoView, tool: RunTool, sha: str, ended: Run) -> Mutation | Skipped:
+    patch = (ctx.repo.actions.artifact(ended.id, ARTIFACT) or {}).get(PATCH, b"")
+    if not patch.strip():
+        return Skipped(
+            f"the fixer {tool.name} {'changed nothing' if ended.state is State.GREEN else 'failed'}"
+        )
+    try:
+        return tool.mutation(ctx.clone.patched(sha, patch))
+    except (ConflictError, TooLargeError) as error:
+        return Skipped(f"the diff from the fixer {tool.name} is of no use: {error}")

@@ -6,11 +6,13 @@ from itertools import takewhile
 from typing import Any
 
 from bot.drivers.app.cases import branch
-from bot.drivers.app.cases.subject import Declined, Subject
-from bot.drivers.app.context import DAY, Context, now
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import DAY, now
+from bot.drivers.app.subject import Declined, Subject
 from bot.git import Commit
 from bot.kernel import governor
-from bot.kernel.memory.assets import CaseRecord, Gene
+from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.cases import CaseRecord
 from bot.queue import Priority
 
 PATIENCE = timedelta(minutes=15)
@@ -30,10 +32,10 @@ def admit(
     request = governor.Request(
         replay=bool(genes),
         genes=genes if pushes else (),
-        attempts=case.attempts,
+        attempts=case.work.attempts,
         opens_pull=pushes and case.branch not in ctx.clone.heads,
         bot_commits=_bot_commits(ctx, subject) if subject.is_repair and not case.asked else 0,
-        asked=bool(case.asked),
+        asked=case.asked,
         ahead=sum(
             place["queued"] and place["priority"] < priority
             for key, place in waiting(ctx).items()
@@ -67,7 +69,7 @@ def activity(ctx: Context, beside: str = "") -> governor.Activity:
     return governor.Activity(
         mutations=tuple(_mutations(ctx, [*records, *pushed])),
         open_pulls=len(pushed),
-        validating=Counter(gene for case in pending for gene in {*case.genes, *case.blamed}),
+        validating=Counter(gene for case in pending for gene in {*case.genes, *case.progress.blamed}),
         cases=tuple(records),
         promoted=promoted.at if promoted else None,
         paused=memory.paused.reason if memory.paused else None,
@@ -107,7 +109,7 @@ def _mutations(ctx: Context, cases: list[CaseRecord]) -> list[datetime]:
     if (known := ctx.cache.get(ctx.key("mutations"))) is not None:
         return list(map(datetime.fromisoformat, known))
     latest = {case.id: case for case in cases if case.pull or case.branch in ctx.clone.heads}
-    times = [case.opened for case in latest.values() for _ in range(case.attempts)]
+    times = [case.opened for case in latest.values() for _ in range(case.work.attempts + len(case.rounds))]
     ctx.cache.set(ctx.key("mutations"), [at.isoformat() for at in times], DAY)
     return times
 

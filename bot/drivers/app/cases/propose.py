@@ -1,152 +1,131 @@
-"""From a mutation to a draft pull request, or to a patch in a comment where Evo may not push."""
+"""From a mutation to a commit on the case's branch, or to a diff in a comment where Evo may not push."""
 
 from itertools import islice
 
-from bot.drivers.app.cases import branch, closing, govern, report
-from bot.drivers.app.cases.subject import Declined, Subject
+from bot.drivers.app.cases import branch, closing, govern, pull_request, report
+from bot.drivers.app.cases.stack import Stack
 from bot.drivers.app.context import Context
-from bot.drivers.app.failures import Red
-from bot.features.cycle.screen import screen
-from bot.features.sharing import rollout_throttle, trust
+from bot.drivers.app.services import now
+from bot.drivers.app.subject import Declined, Subject
 from bot.git import RefusedError
 from bot.git.store_backend import BRANCH as STORE
-from bot.github import DraftsUnavailable, Forbidden, Pull, Rejected
+from bot.kernel import splices
 from bot.kernel.change import Change
-from bot.kernel.gate import Refusal
-from bot.kernel.ladder import Mutation
-from bot.kernel.memory.assets import CaseRecord
-from bot.kernel.memory.memory import label
+from bot.kernel.memory.cases import CaseRecord, Shown
+from bot.kernel.redact import redact
+from bot.kernel.repair import Mutation, NeedsApproval, Try
 
 
-def refusal(ctx: Context, mutation: Mutation) -> Refusal | None:
-    workflows = ctx.config.allow_workflow_edits and ctx.repo.can("workflows")
-    return mutation.refusal(ctx.config, workflows=workflows, secrets=ctx.secrets)
-
-
-def propose(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation, red: Red) -> None:
-    """The mutation is made against the case's floor."""
-    whole = mutation.change
-    if case.floor != case.base:
-        whole = ctx.clone.change(case.base, case.floor).then(mutation.change)
-    refused = refusal(ctx, mutation) or (
-        whole is not mutation.change and refusal(ctx, Mutation(whole, mutation.source))
-    )
-    if refused and refused.rule != "workflow":
-        raise Declined(f"the gate refused the fix: {refused.reason}")
-    _require_wanted(ctx, subject, case, whole.digest)
-    screen(ctx, case, whole)
-    unapproved = trust.obstacle(ctx, case, mutation)
-    obstacle = refused.reason if refused else unapproved or _obstacle(ctx, subject)
-    govern.admit(ctx, subject, case, mutation.genes, pushes=not obstacle)
-    rollout_throttle.admit(ctx, subject, case, mutation.genes, pushes=not obstacle)
-    case = _carrying(case, mutation, red, whole.digest).but(against=ctx.clone.heads.get(subject.probe, ""))
-    case = case.but(quarantined=bool(unapproved))
-    if obstacle:
-        return _suggest(ctx, case, whole, obstacle)
+def propose(
+    ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApproval, stack: Stack
+) -> None:
+    offered = _aiming(case.offering(step.progress), step, stack).replace(result="open", reason="")
     try:
-        _push(ctx, subject, case, mutation)
-    except RefusedError as error:
-        return _suggest(ctx, case, whole, str(error))
-    return open_pull(ctx, subject, case, red)
+        obstacle = step.reason if isinstance(step, NeedsApproval) else _obstacle(ctx, subject, offered)
+        if obstacle and case.work.passed and not step.mutation.by_model:
+            raise Declined(obstacle)
+        _require_wanted(ctx, subject, offered)
+        govern.admit(ctx, subject, case, step.mutation.genes, pushes=not obstacle)
+        for feature in ctx.features:
+            feature.admit(ctx, subject, case, step, pushes=not obstacle)
+        if isinstance(step, NeedsApproval) and step.approvable:
+            return _ask_for_approval(ctx, offered, step)
+        offered = offered.with_work(progress=step.progress, waits_for="checks", tool_run=None)
+        if obstacle:
+            return _suggest(ctx, offered, step.problem.kept.then(step.mutation.change), obstacle)
+        return _push(ctx, subject, offered, step, stack[len(step.progress.kept)].sha)
+    except Declined as declined:
+        declined.case = case.with_work(progress=case.progress.replace(blamed=step.progress.blamed))
+        raise
 
 
-def open_pull(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> None:
-    title, body = report.title(subject, case, ready=False), report.body(ctx, subject, case, red)
-    ctx.enqueue("subject", subject.priority, ctx.settings.evo_deadline_seconds, key=subject.key)
-    if case.pull:
-        ctx.repo.pulls.edit(case.pull, title=title, body=body)
-        return
-    try:
-        try:
-            ctx.repo.pulls.open(head=case.branch, base=subject.probe, title=title, body=body)
-        except DraftsUnavailable:
-            if subject.probed:
-                raise
-            ctx.repo.pulls.open(head=case.branch, base=subject.probe, title=title, body=body, draft=False)
-    except (Rejected, Forbidden) as error:
-        change = ctx.clone.change(case.base, ctx.clone.heads[case.branch])
-        closing.end(ctx, case, "suggested", str(error), change)
+def _aiming(case: CaseRecord, step: Try | NeedsApproval, stack: Stack) -> CaseRecord:
+    """The case, with the checks that its rounds have to turn green."""
+    aimed = zip(stack, step.progress.rounds, strict=False)
+    names = {check.name for level, each in aimed for check in level.red.showing(each.aims) if check.name}
+    signals = sorted(step.progress.rounds[0].aims or stack[0].red.fingerprints)
+    checks = sorted({*case.work.passed_checks, *names})
+    return case.replace(checks=checks, signals=case.signals if case.work.passed else signals)
 
 
-def _require_wanted(ctx: Context, subject: Subject, case: CaseRecord, digest: str) -> None:
+def _obstacle(ctx: Context, subject: Subject, case: CaseRecord) -> str | None:
+    if ctx.config.mode == "suggest":
+        return "this repository asks for suggestions only"
+    return subject.barred(ctx) or pull_request.placement(ctx, subject, case).obstacle
+
+
+def _require_wanted(ctx: Context, subject: Subject, case: CaseRecord) -> None:
     """A person may have closed an earlier fix a moment ago, so look before offering one."""
     if not case.pull:
         for pull in islice(ctx.repo.pulls.find("closed"), 30):
             if pull.author.login == ctx.login:
                 closing.catch_up(ctx, pull)
-    if rejection := ctx.memory.rejections.get(digest):
-        raise Declined(f"a person closed this fix in pull request {rejection.pull}")
+    if (rejection := ctx.memory.rejections.get(case.patch)) and not rejection.undone:
+        raise Declined(rejection.reason)
     if (known := ctx.memory.cases.get(case.id)) and known.ended and not known.awaits_approval:
         raise Declined(known.reason)
     # An issue and a red default branch may come to the same fix.
     for other in () if subject.probed else branch.open_cases(ctx):
-        same = (other.patches[-1:], other.base) == ((digest,), case.base)
-        if same and other.id != case.id and not other.ended:
+        if (other.patch, other.base) == (case.patch, case.base) and other.id != case.id and not other.ended:
             raise Declined(f"the branch {other.branch} already holds this fix", "superseded")
 
 
-def _obstacle(ctx: Context, subject: Subject) -> str | None:
-    if ctx.config.mode == "suggest":
-        return "this repository asks for suggestions only"
-    return subject.barred(ctx)
-
-
-def _carrying(case: CaseRecord, mutation: Mutation, red: Red, digest: str) -> CaseRecord:
-    aims = mutation.signals or red.fingerprints
-    causes = [label(signal) for signal in red.failure.signals if signal.fingerprint in aims]
-    return case.but(
-        result="open",
-        owed=False,
-        dispatched=None,
-        title=mutation.title or f"Fix {next(iter(causes), 'the failing checks')}",
-        strategy=mutation.strategy,
-        source=mutation.source,
-        how=", ".join(dict.fromkeys(replay.how for replay in mutation.replays)),
-        genes=[gene.id for gene in mutation.genes],
-        fixer=mutation.fixer,
-        signals=sorted(aims),
-        checks=sorted({check.name for check in red.showing(mutation.signals) if check.name}),
-        patches=(*(patch for patch in case.patches[-9:] if patch != digest), digest),
-        attempts=case.attempts + (case.phase == "fix"),
-    )
+def _ask_for_approval(ctx: Context, case: CaseRecord, step: NeedsApproval) -> None:
+    """The case's progress stays as it was, so that the same step comes again once it is approved."""
+    change = step.mutation.change
+    last = next((c for c in ctx.memory.cases_of(case.subject)[-1:] if c.awaits_approval), None)
+    before = last.work.shown if last else None
+    is_same = before is not None and before.digest == change.exact_digest
+    if is_same and not case.asked and case.branch not in ctx.clone.heads:
+        return
+    edits = splices.dumps(change) if step.mutation.by_model else ""
+    if edits and len(change.diff) > report.LONGEST_PATCH:
+        raise Declined("the model's diff needs a writer's approval, and is too long to show")
+    shown = Shown(digest=change.exact_digest, at=now(), replaces=before is not None, edits=edits)
+    case = case.with_work(waits_for="approval", shown=before if is_same else shown, tool_run=None)
+    if case.branch not in ctx.clone.heads:
+        closing.end(ctx, case, "suggested", step.reason, change)
+    else:
+        report.show(ctx, case.replace(reason=redact(step.reason, ctx.secrets)), change)
+        closing.save(ctx, case)
 
 
 def _suggest(ctx: Context, case: CaseRecord, change: Change, obstacle: str) -> None:
     """A push that leaves the patch as it was is no reason to say it, or record it, again."""
-    said = [(last.result, last.patches[-1:], last.reason) for last in ctx.memory.cases_of(case.subject)[-1:]]
-    if case.asked or said != [("suggested", case.patches[-1:], obstacle)]:
+    said = [(last.result, last.patch, last.reason) for last in ctx.memory.cases_of(case.subject)[-1:]]
+    if case.asked or said != [("suggested", case.patch, obstacle)]:
         closing.end(ctx, case, "suggested", obstacle, change)
 
 
-def _push(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation) -> None:
-    sha = ctx.clone.commit(
-        case.floor, mutation.change, branch.message(ctx, case, mutation.change), ctx.author
-    )
-    if subject.probed and _is_on_the_base(ctx, subject, sha):
-        raise Declined(f"{subject.probe} already has this fix: update the branch", "superseded")
-    # The trailers do not hold what a writer asked. And a pull request with no store must mean a lost one.
-    known = ctx.memory.cases.get(case.id)
-    if (known.awaits_approval if known else case.asked) or STORE not in ctx.clone.heads:
-        closing.save(ctx, case)
-    if case.pull:
-        _back_to_draft(ctx, subject, ctx.repo.pulls.get(case.pull))
-    ctx.clone.push(case.branch, sha, ctx.clone.heads.get(case.branch))
-    govern.count(ctx, case)
-
-
-def _is_on_the_base(ctx: Context, subject: Subject, sha: str) -> bool:
-    base = ctx.clone.heads.get(subject.probe)
-    if base is None or ctx.clone.is_ancestor(base, subject.sha):
-        return False
-    return ctx.clone.merge(base, sha) == ctx.clone.merge(base, subject.sha)
-
-
-def _back_to_draft(ctx: Context, subject: Subject, pull: Pull) -> None:
-    """A new commit is unproven, and CI may run only against the base."""
+def _push(ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApproval, parent: str) -> None:
+    """A first push is recorded after its pull request is open, so that nobody waits for the store."""
+    seal = branch.seal(ctx, case, parent, step.mutation.change)
+    case = case.with_work(seal=seal, against=ctx.clone.heads.get(subject.probe, ""))
+    is_recorded = case.asked or case.id in ctx.memory.cases or STORE not in ctx.clone.heads
     try:
-        ctx.repo.pulls.to_draft(pull)
-    except Rejected:
-        if subject.probed:
-            raise
-    if pull.base_ref != subject.probe:
-        ctx.repo.pulls.edit(pull.number, base=subject.probe)
+        if not branch.holds_last_round(ctx, case):
+            sha = _commit(ctx, subject, case, step.mutation, parent)
+            if is_recorded := is_recorded or case.branch in ctx.clone.heads:
+                closing.save(ctx, case)
+            pull_request.back_to_draft(ctx, subject, case)
+            ctx.clone.push(case.branch, sha, ctx.clone.heads.get(case.branch))
+            govern.count(ctx, case)
+        else:
+            is_recorded = False
+            ctx.enqueue("subject", subject.priority, key=subject.key)  # CI may have ended already.
+    except RefusedError as error:
+        return _suggest(ctx, case, step.problem.kept.then(step.mutation.change), str(error))
+    try:
+        return pull_request.publish(ctx, subject, case)
+    finally:
+        if not (is_recorded or ctx.memory.cases.get(case.id, case).ended):
+            closing.save(ctx, case)
+
+
+def _commit(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation, parent: str) -> str:
+    sha = ctx.clone.commit(parent, mutation.change, branch.message(ctx, case, mutation), ctx.author)
+    base = ctx.clone.heads.get(subject.probe) if subject.probed else None
+    is_behind = base is not None and not ctx.clone.is_ancestor(base, parent)
+    if base and is_behind and ctx.clone.merge(base, sha) == ctx.clone.merge(base, parent):
+        raise Declined(f"{subject.probe} already has this fix: update the branch", "superseded")
+    return sha

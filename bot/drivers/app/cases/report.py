@@ -3,52 +3,55 @@
 from contextlib import suppress
 
 from bot.drivers.app import failures, notes
-from bot.drivers.app.cases.subject import Subject
+from bot.drivers.app.cases import branch
 from bot.drivers.app.context import Context
 from bot.drivers.app.failures import Red
-from bot.github import Check, Checks, Forbidden, Gone, NotFound, State, Verdict
-from bot.kernel import inert
+from bot.drivers.app.subject import Subject
+from bot.drivers.app.view import RepoView
+from bot.github import Checks, Forbidden, Gone, NotFound, State, Verdict
+from bot.kernel import gate, inert
 from bot.kernel.change import Change
-from bot.kernel.memory.assets import CaseRecord
-from bot.kernel.signals import read_log
+from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.memory.progress import MODEL
 from bot.kernel.text import Markdown
 
 LONGEST_PATCH = 50_000
 """GitHub refuses a comment past 65,536 characters."""
 
 
-def problem(ctx: Context, subject: Subject, case: CaseRecord) -> Red:
-    """What the case sets out to fix: red checks, a test that proves a bug, or a log pasted into an issue."""
-    if case.proof:
-        return failures.read(
-            ctx, [c for c in failures.checks_on(ctx, case.proof).red if c.name in case.checks]
-        )
-    if subject.is_repair:
-        return failures.read(ctx, subject.checks(ctx, case.base).red)
-    pasted = read_log(case.objective, secrets=ctx.secrets, matchers=ctx.matchers)
-    return Red({Check("", State.RED): pasted} if pasted.signals else {})
-
-
-def title(subject: Subject, case: CaseRecord, *, ready: bool) -> str:
-    return inert.title(case.title if ready or not subject.probed else f"Do not merge: testing: {case.title}")
+def title(ctx: RepoView, case: CaseRecord, *, warn: bool) -> str:
+    """`warn` is for a pull request that someone could merge by mistake before CI has passed it."""
+    words = f"Do not merge: testing: {case.title}" if warn else case.title
+    return inert.title(branch.convention_of(ctx).subject(words))
 
 
 def body(
-    ctx: Context, subject: Subject, case: CaseRecord, red: Red, passed: tuple[Checks, Verdict] | None = None
+    ctx: RepoView,
+    subject: Subject,
+    case: CaseRecord,
+    red: Red,
+    passed: tuple[Checks, Verdict] | None = None,
+    *,
+    draft: bool = True,
 ) -> Markdown:
-    genes = [gene for name in case.genes if (gene := ctx.memory.gene(name))]
+    genes = [gene for gene in map(ctx.memory.gene, case.genes) if gene and gene.capsules]
     shown = red.showing(case.signals) or list(red.failures)
     checks, verdict = passed or (Checks(""), None)
-    green = [check for check in checks.current if check.name in case.checks or not case.checks]
+    green = [check for check in checks.current if check.name in case.checks or not case.proven]
+    head = ctx.clone.heads[case.branch]
+    by_model = ctx.clone.change(case.base, head) if case.source == MODEL else Change()
     return notes.render(
         "pull.md",
         case=case,
         subject=subject,
+        draft=draft,
+        expectations=[each.reason for each in gate.changed_expectations(by_model, red.failure)],
         excerpt=red.failures[shown[0]].excerpt if shown else "",
         red=[check for check in shown if check.name],
         green=[check for check in green if check.state is State.GREEN],
+        form=sorted(failures.about_form(ctx, checks) & {check.name for check in checks.red}),
         verdict=verdict,
-        tested=ctx.clone.heads.get(case.branch, ""),
+        tested=head,
         genes=[(gene, ctx.memory.lesson(gene).describe()[:8]) for gene in genes],
         cycle=ctx.memory.journal.get(case.id),
     )
@@ -57,6 +60,11 @@ def body(
 def status(case: CaseRecord, change: Change | None = None) -> Markdown:
     diff = change.diff if change else ""
     return notes.render("status.md", case=case, diff=diff, too_long=len(diff) > LONGEST_PATCH)
+
+
+def show(ctx: Context, case: CaseRecord, change: Change) -> None:
+    """Ask for approval of a further round. Each diff gets a comment of its own, which is never rewritten."""
+    notes.say(ctx, case.pull or case.thread or 0, f"diff-{change.exact_digest[:12]}", status(case, change))
 
 
 def tell(ctx: Context, case: CaseRecord, change: Change | None = None) -> None:

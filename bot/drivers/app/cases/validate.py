@@ -1,134 +1,132 @@
-"""What CI says of a case's branch, and what follows from it."""
+"""Has the engine judge a round by what CI says of it, and takes the step that follows."""
 
-from datetime import timedelta
-from functools import partial
+from dataclasses import replace
 
 from bot.drivers.app import failures
-from bot.drivers.app.cases import ask_model, closing, govern, report
+from bot.drivers.app.cases import ask_model, closing, giving_up, pull_request
 from bot.drivers.app.cases.attempt import attempt
-from bot.drivers.app.cases.subject import Subject
-from bot.drivers.app.context import Context, now
+from bot.drivers.app.cases.stack import Stack, base_checks, red_on, stack_of
+from bot.drivers.app.cases.verdicts import unprovable, verdict_on
+from bot.drivers.app.context import Context
 from bot.drivers.app.failures import Red
-from bot.features.sharing import trust
-from bot.github import Checks, Pull, State, Verdict, verdict
-from bot.kernel import gate, learning, progress
-from bot.kernel.memory.assets import CaseRecord
-from bot.kernel.progress import Judgement
+from bot.drivers.app.subject import Declined, Subject
+from bot.github import Checks, Pull, State, Verdict
+from bot.kernel import gate
+from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.memory.progress import Judgement
+from bot.kernel.repair import Judged, judge
+from bot.kernel.signals import count_tests
 
-LONGEST_WAIT = timedelta(days=3)
-"""Even time in a queue, or before an approval, runs out."""
+MOST_COUNTED = 4
+"""How many green logs are read for their number of tests."""
 
 
 def validate(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull, head: str) -> None:
-    before = (
-        subject.checks(ctx, case.base)
-        if subject.is_repair
-        else failures.checks_on(ctx, case.proof or case.base)
-    )
+    before = base_checks(ctx, subject, case)
     checks = failures.checks_on(ctx, head).on(case.branch, ctx.info.id)
-    result, left = _judge(ctx, subject, case, checks, before)
+    case = case.with_work(unproved=unprovable(ctx, case, checks, before), shown=None)
+    result, seconds_left = verdict_on(ctx, subject, case, checks, before)
     if not result.settled:
-        ctx.enqueue("subject", subject.priority, result.wait or left, key=subject.key)
+        ctx.enqueue("subject", subject.priority, result.wait or seconds_left, key=subject.key)
+    elif not case.progress.pending:  # It has fallen back on work that passed.
+        if result.state == "green":
+            pull_request.mark_ready(ctx, subject, case, pull, (checks, result))
+        else:
+            closing.end(ctx, case, "unverified", result.reason)
     elif result.state == "unverified":
-        closing.end(ctx, case, "unverified", result.reason)
-    elif case.phase == "test":
-        _tested(ctx, subject, case, head, failures.read(ctx, result.failures))
-    elif result.state == "red":
-        _failed(ctx, subject, case, result, failures.read(ctx, result.failures))
-    elif case.goals and case.attempts < ctx.config.limits.attempts_per_case:
-        ask_model.judged(ctx, case, Judgement.DONE)
-        attempt(ctx, subject, case.but(floor=head), report.problem(ctx, subject, case))
+        giving_up.stop(ctx, subject, case, Declined(result.reason, "unverified"))
+    elif case.model.phase == "test":
+        _tested(ctx, subject, case, head, is_red=result.state == "red")
     else:
-        ask_model.judged(ctx, case, Judgement.DONE)
-        ready(ctx, subject, case, pull, (checks, result))
+        left = red_on(ctx, subject, case, head)
+        if hidden := [check.name for check in left.only(result.uncovered).showing(())]:
+            result = replace(result, state="red", reason=f"{', '.join(hidden)} failed")
+        if result.state == "red":
+            _failed(ctx, subject, case, checks, before, result)
+        else:
+            _passed(ctx, subject, case, pull, (checks, result), left)
 
 
-def ready(
-    ctx: Context, subject: Subject, case: CaseRecord, pull: Pull, passed: tuple[Checks, Verdict]
-) -> None:
-    if case.proof and not case.green and _spoils_the_proof(ctx, case):
-        case = case.but(checks=())
-    red = report.problem(ctx, subject, case)
-    genes = (gene for name in case.genes if (gene := ctx.memory.gene(name)))
-    saved = sum(max(capsule.tokens for capsule in gene.capsules) for gene in genes)
-    case = case.but(result="ready", reason="", green=case.green or now(), tokens_saved=saved)
-    title, body = report.title(subject, case, ready=True), report.body(ctx, subject, case, red, passed)
-    ctx.repo.pulls.edit(pull.number, title=title, body=body, base=subject.target if subject.probed else None)
-    ctx.repo.pulls.ready(pull)
-    report.tell(ctx, case)
-    trust.passed(ctx, case, red.failure)
-    closing.save(ctx, case, environment=str(red.failure.environment))
-    ctx.services.metrics.observe(
-        "time_to_green", (now() - case.opened).total_seconds(), source=case.source or ""
-    )
-    govern.release(ctx)
-    if not subject.thread:
-        ctx.enqueue("sweep", subject.priority)  # Pull requests with the same failure are pointed here.
-
-
-def _judge(
-    ctx: Context, subject: Subject, case: CaseRecord, checks: Checks, before: Checks
-) -> tuple[Verdict, float]:
-    """The verdict, and the seconds until the deadline, which runs from the last job to start."""
-    spans = [c.completed_at - c.started_at for c in before.current if c.started_at and c.completed_at]
-    allowed = max(timedelta(seconds=ctx.settings.evo_deadline_seconds), 3 * max(spans, default=timedelta()))
-    pushed = ctx.clone.show(checks.sha).time
-    started = max([pushed, *(check.started_at for check in checks.current if check.started_at)])
-    # Only fail-fast excuses a check with no result before. One that the base does not run must pass.
-    hidden = {check.run.workflow for check in before.red if check.run}
-    unseen = (check.name for check in checks.current if not check.run or check.run.workflow not in hidden)
-    states = dict.fromkeys(unseen, State.GREEN) | before.states
-    required = ctx.repo.branches.rules(subject.probe).required_checks
-    expected = required & {check.title for check in before.current}
-    judge = partial(
-        verdict,
-        checks,
-        now=now(),
-        quiet=ctx.settings.evo_quiet_seconds,
-        expected=expected,
-        targets=case.checks,
-        before=states,
-    )
-    result = judge()
-    deadline = pushed + LONGEST_WAIT if result.held else started + allowed
-    left = (deadline - now()).total_seconds()
-    return (result, left + 1) if left > 0 or result.wait else (judge(expired=True), 0)
-
-
-def _tested(ctx: Context, subject: Subject, case: CaseRecord, head: str, red: Red) -> None:
+def _tested(ctx: Context, subject: Subject, case: CaseRecord, head: str, *, is_red: bool) -> None:
     """The fix goes on top of the test. If the test did not fail, the fix will be called unproven."""
-    proving = sorted({check.name for check in red.showing(())})
-    case = case.but(floor=head, proof=head if proving else "", checks=proving)
-    attempt(ctx, subject, case, report.problem(ctx, subject, case) if proving else Red({}))
+    proves = is_red and bool(red_on(ctx, subject, case, head).showing(()))
+    progress = case.progress.replace(pending=None)
+    case = case.with_work(parent_sha=head, failing_test_sha=head if proves else "", progress=progress)
+    case = case.with_work(waits_for="step").replace(model=case.model.replace(phase="fix"))
+    attempt(ctx, subject, case, None if proves else Red({}))
 
 
-def _failed(ctx: Context, subject: Subject, case: CaseRecord, result: Verdict, after: Red) -> None:
-    red = report.problem(ctx, subject, case)
-    judgement = progress.judge(red.distinct, after.distinct)
-    if judgement is Judgement.BLOCKED:
-        if not failures.rerun_once(ctx, after):
-            closing.end(ctx, case, "unverified", f"{result.reason}, but {judgement.reason}")
+def _failed(
+    ctx: Context, subject: Subject, case: CaseRecord, checks: Checks, before: Checks, result: Verdict
+) -> None:
+    after = failures.read(ctx, checks.without(failures.about_form(ctx, checks) - set(case.checks)).red)
+    counted = after.only(after.names - set(result.inherited))
+    if reason := counted.failure.unfixable:
+        if not failures.rerun_once(ctx, counted):
+            giving_up.stop(ctx, subject, case, Declined(f"{result.reason}, but {reason}", "unverified"))
         return
-    ask_model.judged(ctx, case, judgement, after.distinct)
-    if case.genes and _is_to_blame(ctx, subject, case, red, after):
-        case = case.but(blamed=sorted({*case.blamed, *case.genes}))
-    attempt(ctx, subject, case, red, after=f"with the fix, {result.reason}")
+    top, states = stack_of(ctx, subject, case)[-1], before.states
+    # CI tests a merge with the base, so what has broken there since is not this round's doing.
+    tip = ctx.clone.heads.get(subject.probe, case.base)
+    elsewhere = failures.read(ctx, failures.standing(ctx, subject.probe, tip, after.names).red)
+    judged = judge(
+        case.progress,
+        ctx.clone.change(top.sha, checks.sha),
+        top.problem.failures,
+        list(after.failures.values()),
+        broken=[f for check, f in after.failures.items() if states.get(check.name) is State.GREEN],
+        elsewhere=list(elsewhere.failures.values()),
+    )
+    attempt(ctx, subject, _after(ctx, case, judged, after), after=f"with the fix, {result.reason}")
 
 
-def _is_to_blame(ctx: Context, subject: Subject, case: CaseRecord, red: Red, after: Red) -> bool:
-    """CI tests a merge with the base, so what has broken there since is not the gene's doing."""
-    tip, names = ctx.clone.heads.get(subject.probe, case.base), {check.name for check in after.failures}
-    on_base = failures.read(ctx, failures.standing(ctx, subject.probe, tip, names).red)
-    if (
-        Red({c: f for c, f in after.failures.items() if c.name not in case.checks}).fingerprints
-        - on_base.fingerprints
-    ):
-        return True  # It turned a green check red.
-    paths = ctx.clone.changed(case.floor, ctx.clone.heads[case.branch])
-    return learning.at_fault(case.signals, paths, after.distinct, lambda: red.distinct + on_base.distinct)
+def _passed(
+    ctx: Context, subject: Subject, case: CaseRecord, pull: Pull, passed: tuple[Checks, Verdict], left: Red
+) -> None:
+    """The targets are green. Checks that were red beside them, and the model's later goals, come next."""
+    checks, stack = passed[0], stack_of(ctx, subject, case)
+    change, lost = ctx.clone.change(stack[-1].sha, checks.sha), _lost_tests(ctx, stack, checks)
+    judged = judge(case.progress, change, stack[-1].problem.failures, (), lost_tests=bool(lost))
+    case = _after(ctx, case, judged, Red({}))
+    if not judged.kept:
+        return attempt(ctx, subject, case, after=f"with the fix, {lost}")
+    ends = [*(level.sha for level in stack[1:]), checks.sha]
+    for level, end, each in zip(stack, ends, case.progress.kept, strict=True):
+        for feature in ctx.features:
+            for gene in each.genes:
+                feature.gene_passed(ctx, case, gene, ctx.clone.change(level.sha, end), level.red.failure)
+    if case.work.failing_test_sha and not case.green and _spoils_the_proof(ctx, case, checks.sha):
+        case = case.replace(checks=())
+    progress = case.progress.replace(kept=(), set_aside=())
+    case = case.with_work(
+        passed=case.rounds, passed_checks=case.checks, parent_sha=checks.sha, progress=progress
+    )
+    has_more = case.model.goals or any(f.signals and not f.unfixable for f in left.failures.values())
+    if has_more and len(case.rounds) < ctx.config.limits.rounds_per_case:
+        return attempt(ctx, subject, case, left)
+    return pull_request.mark_ready(ctx, subject, case.with_work(waits_for="checks"), pull, passed)
 
 
-def _spoils_the_proof(ctx: Context, case: CaseRecord) -> bool:
+def _after(ctx: Context, case: CaseRecord, judged: Judged, red: Red) -> CaseRecord:
+    """The case once its round is judged. Only a round that got nowhere uses up an attempt."""
+    ask_model.record_judgement(ctx, case, judged.judgement, red)
+    attempts = case.work.attempts + (judged.judgement is Judgement.STAGNANT)
+    return case.with_work(waits_for="step", progress=judged.progress, attempts=attempts)
+
+
+def _lost_tests(ctx: Context, stack: Stack, checks: Checks) -> str | None:
+    """Say which green check ran fewer tests than it did in any round when it was red."""
+    counts = [(f.tests_run, c.name) for level in stack for c, f in level.red.failures.items() if f.tests_run]
+    most = {name: count for count, name in sorted(counts)}
+    green = {c.name: c for c in checks.current if c.name in most and c.state is State.GREEN}
+    for name, check in list(green.items())[:MOST_COUNTED]:
+        if (count := count_tests(ctx.repo.actions.log(check) or "")) is not None and count < most[name]:
+            return f"{name} passes, but ran {count} of its {most[name]} tests"
+    return None
+
+
+def _spoils_the_proof(ctx: Context, case: CaseRecord, head: str) -> bool:
     """A test proves nothing if it was itself mended, or if only tests were."""
-    fixed = set(ctx.clone.changed(case.proof, ctx.clone.heads[case.branch]))
-    return all(map(gate.is_test, fixed)) or bool(fixed & set(ctx.clone.changed(case.base, case.proof)))
+    test = case.work.failing_test_sha
+    fixed = set(ctx.clone.changed(test, head))
+    return all(map(gate.is_test, fixed)) or bool(fixed & set(ctx.clone.changed(case.base, test)))

@@ -5,25 +5,31 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.drivers.app import failures
-from bot.drivers.app.context import Context, now
+from bot.drivers.app.services import now
+from bot.drivers.app.view import RepoView
+from bot.git import TooLargeError
 from bot.git.store_backend import BRANCH as STORE
 from bot.github import Checks, Gone, NotFound, Pull
-from bot.kernel.change import encode
-from bot.kernel.memory.assets import CaseRecord, Result
+from bot.kernel.change import Change, FileChange, encode
+from bot.kernel.memory.assets import Result
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.log import sha256
 from bot.queue import Priority
 
 CYCLE = "cycle"
+MOST_REVIEWED = 1000
 
 
 class Declined(Exception):
     """Evo does nothing here. It keeps quiet about the reason unless someone asks."""
 
-    def __init__(self, reason: str, result: Result = "withdrawn") -> None:
+    def __init__(self, reason: str, result: Result = "withdrawn", case: CaseRecord | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
         self.result: Result = result
         """How a case that has already begun ends."""
+        self.case = case
+        """The case as it stood, if that is further than the caller knows."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,10 @@ class Subject:
         return self.key.startswith(("fix-", "fork-"))
 
     @property
+    def is_default_branch(self) -> bool:
+        return self.priority is Priority.RED_DEFAULT_BRANCH
+
+    @property
     def probed(self) -> bool:
         """Whether its draft carries someone's unreviewed commits."""
         return self.probe != self.target
@@ -62,10 +72,9 @@ class Subject:
             at=now(),
             thread=self.thread,
             base=self.sha,
-            floor=self.sha,
-        ).but(**fields)
+        ).replace(**fields)
 
-    def checks(self, ctx: Context, sha: str | None = None) -> Checks:
+    def checks(self, ctx: RepoView, sha: str | None = None) -> Checks:
         """The same commit may be red on a branch and green on the default one, or the reverse."""
         sha = sha or self.sha
         if not (self.probed or self.pull):
@@ -75,7 +84,29 @@ class Subject:
         )
         return failures.checks_on(ctx, sha).on(branch, owner)
 
-    def barred(self, ctx: Context) -> str | None:
+    def has_commit(self, ctx: RepoView, sha: str) -> bool:
+        """Whether the commit is in the clone. A fork's is fetched."""
+        if self.pull and self.pull.from_fork and not ctx.clone.lookup(sha):
+            ctx.clone.fetch_pull(self.pull.number)
+        return bool(ctx.clone.lookup(sha))
+
+    def fork_point(self, ctx: RepoView, sha: str | None = None) -> str | None:
+        """The commit at which the branch left its base."""
+        base, sha = ctx.clone.heads.get(self.probe), sha or self.sha
+        return ctx.clone.merge_base(base, sha) if self.probed and base and self.has_commit(ctx, sha) else None
+
+    def under_review(self, ctx: RepoView, sha: str | None = None) -> Change:
+        """What the branch has changed since then. Of a huge change, the files that fit, one by one."""
+        if not (fork := self.fork_point(ctx, sha := sha or self.sha)):
+            return Change()
+        with suppress(TooLargeError):
+            return ctx.clone.change(fork, sha)
+        old, new = ctx.clone.tree(fork), ctx.clone.tree(sha)
+        paths = sorted(ctx.clone.changed(fork, sha), key=lambda path: path.count("/"))[:MOST_REVIEWED]
+        files = (FileChange(path, old.read(path), new.read(path)) for path in paths)
+        return Change(tuple(file for file in files if file.before != file.after))
+
+    def barred(self, ctx: RepoView) -> str | None:
         """Why no branch of Evo's may be built on this: it would run with the repository's secrets."""
         if self.pull and self.pull.from_fork:
             return "Evo does not push a fork's commits to this repository"
@@ -95,7 +126,7 @@ def key_of(branch: str) -> str:
     return f"fix-{branch}" if slug == branch else f"fix-{slug}-{sha256(encode(branch))[:4]}"
 
 
-def of_branch(ctx: Context, branch: str) -> Subject | None:
+def of_branch(ctx: RepoView, branch: str) -> Subject | None:
     sha, default = ctx.clone.heads.get(branch), ctx.info.default_branch
     if sha is None or is_evos(branch) or branch.startswith("gh-readonly-queue/"):
         return None
@@ -110,7 +141,7 @@ def of_branch(ctx: Context, branch: str) -> Subject | None:
     return Subject(key_of(branch), sha, branch, probe, Priority.RED_PULL_REQUEST)
 
 
-def of_pull(ctx: Context, pull: Pull) -> Subject | None:
+def of_pull(ctx: RepoView, pull: Pull) -> Subject | None:
     if not pull.open:
         return None
     if pull.from_fork:
@@ -124,7 +155,7 @@ def of_pull(ctx: Context, pull: Pull) -> Subject | None:
     return Subject(key_of(pull.head_ref), sha, pull.head_ref, pull.base_ref, Priority.RED_PULL_REQUEST, pull)
 
 
-def of_issue(ctx: Context, number: int) -> Subject | None:
+def of_issue(ctx: RepoView, number: int) -> Subject | None:
     default = ctx.info.default_branch
     return (
         Subject(f"issue-{number}", ctx.tip, default, default, Priority.ISSUE, issue=number)
@@ -133,7 +164,7 @@ def of_issue(ctx: Context, number: int) -> Subject | None:
     )
 
 
-def find(ctx: Context, key: str) -> Subject | None:
+def find(ctx: RepoView, key: str) -> Subject | None:
     """The subject as it stands now, or `None` if it is closed or gone."""
     kind, _, name = key.partition("-")
     default = ctx.info.default_branch
@@ -148,7 +179,7 @@ def find(ctx: Context, key: str) -> Subject | None:
     return next((of_branch(ctx, branch) for branch in ctx.clone.heads if key_of(branch) == key), None)
 
 
-def subject_of(ctx: Context, case: CaseRecord) -> Subject | None:
+def subject_of(ctx: RepoView, case: CaseRecord) -> Subject | None:
     """A case's subject. One that served a pull request has none once that is closed."""
     subject = find(ctx, case.subject)
     return subject if subject and (case.thread is None or case.thread == subject.thread) else None

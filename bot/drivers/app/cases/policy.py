@@ -1,0 +1,63 @@
+"""What the App allows in a case, and what a writer has to read first."""
+
+import re
+from functools import partial
+
+from bot.drivers.app.cases import fixer, undone
+from bot.drivers.app.context import Context, Trust
+from bot.drivers.app.subject import Subject
+from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.repair import Mutation, Policy
+
+ASKS_FOR_NEW_BEHAVIOUR = re.compile(
+    r"\b(?:expect\w*|snapshots?|behaviou?r|intended|intentional\w*|on purpose|should now"
+    r"|(?:update|change|adjust) (?:\w+ ){0,2}tests?)\b",
+    re.IGNORECASE,
+)
+
+
+def policy_of(ctx: Context, subject: Subject, case: CaseRecord) -> Policy:
+    return Policy(
+        secrets=ctx.secrets,
+        workflows=ctx.config.allow_workflow_edits and ctx.repo.can("workflows"),
+        new_behaviour=bool(subject.issue or ASKS_FOR_NEW_BEHAVIOUR.search(case.request.hint)),
+        veto=partial(_veto, ctx, subject, case),
+        approval=partial(_approval, ctx, subject, case),
+        cannot_run=partial(fixer.obstacle, ctx, subject),
+    )
+
+
+def _veto(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation) -> str | None:
+    if not case.asked:
+        return undone.objection(ctx, subject, mutation.change)
+    shown = (earlier.patch for earlier in ctx.memory.cases_of(subject.key) if earlier.result == "suggested")
+    # A writer who has been shown a diff, and asks for a fix instead, wants the model.
+    wants_model = case.request.kind == "fix" and ctx.settings.has_model
+    if wants_model and mutation.quarantined and mutation.change.digest in shown:
+        return "a gene from elsewhere has a fix, which no writer has approved"
+    return None
+
+
+def _approval(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation) -> str | None:
+    doubts = (
+        f"gene {g.id} {trust.doubt}" for g in mutation.quarantined if not (trust := _trust(ctx, g)).granted
+    )
+    doubt = next(doubts, None) or (_unreviewed(ctx, subject, case) if mutation.by_model else None)
+    if doubt is None or case.request.approved == mutation.change.exact_digest:
+        return None
+    return f"{doubt}, and its branch would run with this repository's secrets"
+
+
+def _trust(ctx: Context, gene: Gene) -> Trust:
+    answers = (feature.trust(ctx, gene) for feature in ctx.features)
+    return next(filter(None, answers), Trust(granted=False, doubt="comes from elsewhere"))
+
+
+def _unreviewed(ctx: Context, subject: Subject, case: CaseRecord) -> str | None:
+    """Why a model's code needs a reader, where it would otherwise be pushed."""
+    if ctx.config.allow_unreviewed_model or ctx.config.mode == "suggest" or subject.barred(ctx):
+        return None
+    if case.request.by_outsider:
+        return "a model wrote it from the words of someone without write access"
+    return None if case.asked else "a model wrote it unasked"

@@ -1,0 +1,49 @@
+"""Keeps Evo out of fights. A fix that someone has taken back is no success, and is not made again."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from bot.drivers.app.cases import closing
+from bot.drivers.app.context import Context
+from bot.drivers.app.failures import Red
+from bot.drivers.app.services import now
+from bot.drivers.app.subject import Subject
+from bot.drivers.app.view import RepoView
+from bot.kernel.change import Change
+from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.survival import survives
+
+REMEMBERED = timedelta(days=30)
+
+
+def record(ctx: Context, subject: Subject, red: Red) -> None:
+    """Mark each earlier fix of this branch whose error is back, and whose lines are as they were before it."""
+    for case, fix in _fixes(ctx, subject, "merged", "applied"):
+        tree, parts = ctx.clone.tree(subject.sha), (Change((file,)) for file in fix)
+        is_back = (survives(part.reversed(), tree) and not survives(part, tree) for part in parts)
+        if red.fingerprints & set(case.signals) and any(is_back):
+            closing.save(
+                ctx, case.replace(result="reverted", reason="someone undid it, and its error is back")
+            )
+
+
+def objection(ctx: RepoView, subject: Subject, change: Change) -> str | None:
+    """Refuse a change that makes any edit of an undone fix again."""
+    for case, fix in _fixes(ctx, subject, "reverted"):
+        if _edits(fix) & _edits(change):
+            return f"someone undid this fix after pull request {case.pull}"
+    return None
+
+
+def _fixes(ctx: RepoView, subject: Subject, *results: str) -> Iterator[tuple[CaseRecord, Change]]:
+    for case in ctx.memory.cases_of(subject.key):
+        is_relevant = (
+            case.result in results and case.thread == subject.thread and now() - case.at < REMEMBERED
+        )
+        if is_relevant and ctx.clone.fetch_commit(case.commit) and ctx.clone.lookup(case.base):
+            yield case, ctx.clone.change(case.base, case.commit)
+
+
+def _edits(change: Change) -> set[tuple[str, str]]:
+    """The lines that it removes from each file, or where it only adds, those that it adds."""
+    return {(file.path, line) for file in change for line in file.removed or file.added if line.strip()}
