@@ -281,8 +281,8 @@ class Checks:
             (r.workflow, r.event, r.branch, r.head_repository): r for r in sorted(runs, key=attrgetter("id"))
         }
         live = tuple(run for run in runs if run.state is State.PENDING or run in newest.values())
-        checks = cls(sha, tuple(sorted(current, key=lambda c: (c.name, c.id))), live, tuple(earlier))
-        return checks.excusing(_failed_in_a_green_run)
+        found = cls(sha, tuple(sorted(current, key=lambda c: (c.name, c.id))), live, tuple(earlier))
+        return found.excusing(_failed_in_a_green_run)
 
 
 def _failed_in_a_green_run(check: Check) -> bool:

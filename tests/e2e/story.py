@@ -36,7 +36,7 @@ def taught(playground, files=samples.PROJECT, **options):
 
 
 def relapse(project, files=None, branch="again", **options):
-    """A pull request that makes the same mistake. Where `settings.py` is mended, it does so in a new module."""
+    """A pull request that makes the same mistake. If `settings.py` is mended, then in a new module."""
     files = files or (samples.BROKEN if project.read("settings.py") in (None, OLD) else AGAIN)
     project.commit(files, "Add more settings", branch=branch)
     return project.open_pull(branch, "Add more settings", **options)

@@ -25,8 +25,8 @@ _FILLER = (
     r"(?:pr|pull|request|check(?:s|er)?|lint(?:er)?|validat\w+|verify|requir\w+|enforce\w*|entry|format) "
 )
 FORM = re.compile(
-    rf"(?:{_FILLER})*(?:(?:title|semantic|conventional|commit ?lint|commits?|messages?|dco|cla|sign(?:ed)? ?off"
-    rf"|labels?|changelog|changesets?|milestone|wip) (?:{_FILLER})*)+",
+    rf"(?:{_FILLER})*(?:(?:title|semantic|conventional|commit ?lint|commits?|messages?|dco|cla"
+    rf"|sign(?:ed)? ?off|labels?|changelog|changesets?|milestone|wip) (?:{_FILLER})*)+",
     re.IGNORECASE,
 )
 """A name that is made of such words alone."""

@@ -70,7 +70,7 @@ def _new_case(ctx: Context, subject: Subject, red: Red) -> CaseRecord:
 
 
 def _spent(ctx: Context, subject: Subject, earlier: CaseRecord, red: Red) -> tuple[str, ...]:
-    """What an earlier case rules out. A new commit is no reason to offer again what failed or was unwanted."""
+    """What an earlier case rules out. A new commit is no reason to repeat what failed or was unwanted."""
     is_alike = now() - earlier.at < MEMORY_OF_FAILURE and red.fingerprints & set(earlier.signals)
     is_unwanted = is_alike and earlier.result in ("rejected", "expired")
     if is_unwanted and not _has_learned(ctx, earlier, red.fingerprints):
@@ -101,7 +101,7 @@ def _has_learned(ctx: Context, since: CaseRecord, fingerprints: frozenset[str]) 
 
 
 def _base_takes_it(ctx: Context, subject: Subject, red: Red) -> bool:
-    """Start the base's case on the evidence of this pull request, unless it has one. A fork is no evidence."""
+    """Start the base's case on this pull request's evidence, unless it has one. A fork is no evidence."""
     base = subjects.of_branch(ctx, subject.probe)
     if base is None or base.probed:
         return False

@@ -116,7 +116,8 @@ def _trial(episode: Episode, past: Past, teachers: Sequence[Past]) -> Trial:
     if not failure.signals or not (commit := past.sources.commit(first.sha)):
         lost = "its commit is gone" if failure.signals else "its log has expired or shows no cause"
         return replace(trial, outcome="unreadable", reason=lost)
-    tree, reasons = past.sources.clone.tree(commit), []
+    tree = past.sources.clone.tree(commit)
+    reasons: list[str] = []
     for teacher in (each for each in teachers if each is past or episode.causes & each.fixed):
         problem = Problem((failure,), tree, teacher.draft.memory, past.sources.config, first.ended, first.sha)
         step = next_step(problem, Progress(), fix_sources.KNOWN, Policy())

@@ -65,7 +65,7 @@ class Problem:
         return frozenset(signal.fingerprint for signal in self.failure.signals if signal.kind != "infra")
 
     def rejection(self, patch: str) -> Rejection | None:
-        """What bars a patch. A person may ask again for one that was undone, but not for one that was closed."""
+        """What bars a patch. A person may ask again for one that was undone, but not closed."""
         rejection = self.memory.rejections.get(patch)
         return None if rejection and rejection.undone and self.asked else rejection
 

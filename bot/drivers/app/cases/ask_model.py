@@ -41,7 +41,7 @@ def is_allowed(ctx: Context, subject: Subject, case: CaseRecord, problem: Proble
 def ask(
     ctx: Context, subject: Subject, case: CaseRecord, level: Level, policy: Policy
 ) -> tuple[CaseRecord, Mutation | RunTool]:
-    """The model's answer, and the case with its cost. An answer that has had to wait is not paid for twice."""
+    """The model's answer, and the case with its cost. One that has had to wait is not paid for twice."""
     shown, tool_run = case.work.shown, case.work.tool_run
     if shown and shown.edits and shown.digest == case.request.approved:
         return case, _mutation(case, splices.loads(shown.edits, level.problem.tree), case.model.title)

@@ -17,7 +17,7 @@ REMEMBERED = timedelta(days=30)
 
 
 def record(ctx: Context, subject: Subject, red: Red) -> None:
-    """Mark each earlier fix of this branch whose error is back, and whose lines are as they were before it."""
+    """Mark each earlier fix of this branch whose error is back, and whose lines are as they were."""
     for case, fix in _fixes(ctx, subject, "merged", "applied"):
         tree, parts = ctx.clone.tree(subject.sha), (Change((file,)) for file in fix)
         is_back = (survives(part.reversed(), tree) and not survives(part, tree) for part in parts)
