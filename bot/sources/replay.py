@@ -8,8 +8,8 @@ from bot.kernel.change import Change, Edited, Tree
 from bot.kernel.memory.assets import Gene
 from bot.kernel.memory.memory import label
 from bot.kernel.repair import Mutation, Offer, Problem, Share, Skipped
-from bot.kernel.rewrite.messages import follow, reports_of
 from bot.kernel.rewrite import Example, Proposals, answered, learn, printed, propose
+from bot.kernel.rewrite.messages import follow, reports_of
 from bot.kernel.selector import Match, Ranking, rank
 
 NAME = "replay"
