@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bot.kernel.change import Change
+from bot.kernel.gate import is_test
 from bot.kernel.genes.editing import change_of
 from bot.kernel.genes.format import Definition
 from bot.kernel.genes.matching import answered, is_quoted
@@ -10,6 +12,7 @@ from bot.kernel.genes.reading import read_genes
 from bot.kernel.memory.assets import Constraints, Gene
 from bot.kernel.repair import Mutation, Offer, Problem, RunTool, Share, Skipped
 from bot.kernel.rewrite.declared import Unsure
+from bot.kernel.rewrite.places import named_lines
 from bot.kernel.signals.failure import Signal
 from bot.sources import tools
 
@@ -69,5 +72,14 @@ def offers_of(
         change = change_of(definition, signals, problem.tree)
     except Unsure as doubt:
         yield Skipped(f"gene {gene.id} does not apply: {doubt}")
-    else:
-        yield Mutation(change, source, gene.summary, explanation, aims, (Share(gene, change, aims, "rules"),))
+        return
+    for each in filter(None, dict.fromkeys([change, _smaller(change, signals, problem)])):
+        yield Mutation(each, source, gene.summary, explanation, aims, (Share(gene, each, aims, "rules"),))
+
+
+def _smaller(change: Change, signals: Sequence[Signal], problem: Problem) -> Change:
+    """The part to fall back on if the gate refuses the whole, for its size or for what it does to tests."""
+    limits, logged = problem.config.limits, named_lines(signals, change.paths)
+    if len(change.files) > limits.files or change.lines > limits.lines:
+        return Change(tuple(file for file in change if file.path in logged))
+    return Change(tuple(file for file in change if file.path in logged or not is_test(file.path)))

@@ -73,6 +73,11 @@ def test_a_written_gene_passes_the_gate(evo, broken, log, files, reason):
     assert app(broken) == source("old")
 
 
+def test_an_edit_that_is_too_large_is_made_where_the_log_points(evo, broken, log):
+    broken.write({PATH: GENE, ".github/evo.yml": "limits: {files: 1}", "other.py": source("old")})
+    assert json.loads(evo(broken, "replay", "--log", log, "--json").out)["files"] == ["app.py"]
+
+
 def test_a_gene_can_name_a_fixer_for_a_line_that_only_it_knows(evo, repository):
     files = {
         "check.sh": "grep -q new table.txt || { echo 'tables: table.txt is stale'; exit 1; }\n",

@@ -13,18 +13,20 @@ from bot.kernel.syntax.tree import kind_of, parts, span, text_of
 
 _PROTOCOL = ("__await__", "__iter__")
 """These must stay generators, since `await` and `yield from` call them for one."""
+_LITERALS = ("none", "true", "false", "integer", "float", "string", "list", "tuple", "dictionary")
 _OPENS_FILE = re.compile(r"""\A[ru]?["']|^\s*(?:from \S+ )?import """, re.MULTILINE)
 """A docstring, or a statement that imports something."""
 
 
 def without_decorator(path: str, text: str, name: str, *, asynchronous: bool) -> str:
-    """Remove a decorator. With `asynchronous`, the generators that had it become coroutines."""
+    """Remove a decorator. With `asynchronous` its functions become coroutines, or else they keep it."""
     module = parse(path, text)
     decorators = [each for each in _nodes(module, "decorator") if _full_name(module, parts(each)[0]) == name]
-    splices = [Splice(*line_around(text, *span(each)), "") for each in decorators]
-    if asynchronous:
-        owners = (each.parent() for each in decorators)
-        splices += _as_coroutines(module, [each for owner in owners if (each := parts(owner)[-1])])
+    splices: list[Splice] = []
+    if asynchronous and decorators:
+        splices += _as_coroutines(module, [_function_of(each) for each in decorators])
+        decorators = [each for each in decorators if _converts(_function_of(each))]
+    splices += [Splice(*line_around(text, *span(each)), "") for each in decorators]
     if not splices:
         return text
     edited = spliced(text, splices)
@@ -100,25 +102,47 @@ def _inserted(module: Module, body: str, first_use: int) -> str:
     return spliced(module.text, [Splice(start, start + blank, f"{above}{body}\n\n\n")])
 
 
-def _as_coroutines(module: Module, functions: Sequence[SgNode]) -> Iterator[Splice]:
-    decorated = {span(each) for each in functions}
-    names = {text_of(each.field("name")) for each in functions}
-    for function in functions:
-        if text_of(function.field("name")) not in _PROTOCOL and not function.text().startswith("async"):
+def _function_of(decorator: SgNode) -> SgNode:
+    return parts(decorator.parent())[-1]
+
+
+def _own(function: SgNode, kind: str) -> list[SgNode]:
+    """The nodes of one kind in a function, but not in the functions that it defines."""
+
+    def owner(node: SgNode) -> SgNode:
+        return next(each for each in node.ancestors() if each.kind() in ("function_definition", "lambda"))
+
+    found = (each for each in function.find_all(kind=kind) if each.is_named())
+    return [each for each in found if span(owner(each)) == span(function)]
+
+
+def _converts(function: SgNode) -> bool:
+    """`async def` has no bare yield. Nor does it await what a function returns, as the decorator did."""
+    if text_of(function.field("name")) in _PROTOCOL:
+        return True
+    if yields := _own(function, "yield"):
+        return all(map(_delegates, yields))
+    values = (value for each in _own(function, "return_statement") for value in parts(each))
+    return all(value.kind() in _LITERALS or value.text() == "self" for value in values)
+
+
+def _delegates(node: SgNode) -> bool:
+    return any(child.kind() == "from" for child in node.children())
+
+
+def _as_coroutines(module: Module, decorated: Sequence[SgNode]) -> Iterator[Splice]:
+    spans, names = set(map(span, decorated)), {text_of(each.field("name")) for each in decorated}
+    for function in _nodes(module, "function_definition"):
+        name, has_it = text_of(function.field("name")), span(function) in spans
+        delegations = list(filter(_delegates, _own(function, "yield")))
+        calls_one = any(_called(parts(each)[0]) in names for each in delegations)
+        if name in _PROTOCOL and (has_it or calls_one or name == "__await__"):
+            ends = [span(each)[1] for each in delegations if _called(parts(each)[0]) not in _PROTOCOL]
+            yield from (Splice(end, end, ".__await__()") for end in ends)
+        elif has_it and _converts(function) and not function.text().startswith("async"):
             yield Splice(span(function)[0], span(function)[0], "async ")
-    for node in _nodes(module, "yield"):
-        owner = next((each for each in node.ancestors() if each.kind() == "function_definition"), None)
-        if owner is None:
-            continue
-        name, delegates = text_of(owner.field("name")), node.text().split()[1:2] == ["from"]
-        calls_one = delegates and _called(parts(node)[0]) in names
-        if name in _PROTOCOL and calls_one:
-            yield Splice(span(node)[1], span(node)[1], ".__await__()")
-        elif name not in _PROTOCOL and span(owner) in decorated:
-            if not delegates:
-                raise Unsure(f"{name} has a bare yield, which a coroutine cannot")
-            yield from _awaiting(node)
-        elif calls_one:
+            yield from (splice for each in delegations for splice in _awaiting(each))
+        elif calls_one and not has_it:
             raise Unsure(f"{name} is a plain generator, and could no longer yield from a coroutine")
 
 

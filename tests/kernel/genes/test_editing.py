@@ -111,13 +111,17 @@ class Lock:
     assert "    def __await__(self):\n        yield from self.acquire().__await__()" in after
 
 
-@pytest.mark.parametrize("rest", ["    yield\n", "    pass\ndef g():\n    yield from f()\n"])
-def test_a_generator_that_cannot_become_a_coroutine_gets_no_fix(rest):
-    with pytest.raises(Unsure, match="coroutine"):
-        edited(
-            built_in("python.asyncio-coroutine"),
-            {"app.py": f"import asyncio\n@asyncio.coroutine\ndef f():\n{rest}"},
-        )
+@pytest.mark.parametrize("body", ["yield", "return loop.run_in_executor(None, g)"])
+def test_a_function_that_async_def_would_change_keeps_a_decorator(body):
+    before = f"import asyncio\n\n@asyncio.coroutine\ndef f():\n    {body}\n"
+    after = edited(built_in("python.asyncio-coroutine"), {"app.py": before})["app.py"]
+    assert after.endswith(f"@_coroutine\ndef f():\n    {body}\n")
+
+
+def test_a_plain_generator_that_yields_from_a_coroutine_gets_no_fix():
+    before = "import asyncio\n@asyncio.coroutine\ndef f():\n    pass\ndef g():\n    yield from f()\n"
+    with pytest.raises(Unsure, match="g is a plain generator"):
+        edited(built_in("python.asyncio-coroutine"), {"app.py": before})
 
 
 def test_an_argument_is_added_only_where_it_is_surely_absent():
