@@ -22,9 +22,10 @@ OUTCOMES = {
     "same": "fixed as the people did",
     "different": "fixed differently",
     "uncompared": "given a fix, with none of the people's to compare",
+    "tool": "given to the project's own tool, which a backtest cannot run",
     "missed": "missed, though the cause had been fixed before",
     "first": "met before any fix was known",
-    "infrastructure": "of infrastructure, which no patch fixes",
+    "infrastructure": "of infrastructure, secrets or form, which no patch fixes",
     "unreadable": "with no readable log or commit",
 }
 MOST_LISTED = 20
@@ -78,7 +79,7 @@ def backtest(
     """Report what Evo would have fixed in the past. Needs GITHUB_TOKEN, and writes nothing."""
     from datetime import timedelta
 
-    from bot.drivers.local.checkout import now
+    from bot.drivers.local.checkout import now, settings
     from bot.features.history import backtest as flow
     from bot.features.history.visit import visit
     from bot.git import RefusedError
@@ -91,7 +92,9 @@ def backtest(
     with ExitStack() as visits:
         for name in names:
             try:
-                pasts.append(flow.read(visits.enter_context(visit(person, name)), since, tell))
+                sources = visits.enter_context(visit(person, name))
+                sources.config = settings().applied_to(sources.config)
+                pasts.append(flow.read(sources, since, tell))
             except (ConfigError, Forbidden, NotFound, RefusedError) as error:
                 if one:
                     raise
@@ -105,6 +108,7 @@ def backtest(
         "failures": len(trials),
         "flakes": sum(len(past.findings.flakes) for past in pasts),
         "recurrences": sum(trial.recurrence for trial in trials),
+        "first_day": sum(trial.first_day for trial in trials),
         "outcomes": {outcome: counts[outcome] for outcome in OUTCOMES},
         "trials": [asdict(trial) | {"at": trial.at.isoformat()} for trial in trials],
     }
@@ -128,7 +132,11 @@ def _lines(target: str, report: dict[str, Any]) -> list[str]:
     lines += [f"{report[name]:7,} {name}" for name in ("failures", "recurrences", "flakes")]
     lines += ["", "With Evo and no model, the failures would have been:", ""]
     lines += [f"{report['outcomes'][outcome]:7,} {words}" for outcome, words in OUTCOMES.items()]
-    for outcome in ("same", "different", "uncompared", "missed"):
+    lines += [
+        "",
+        f"{report['first_day']:7,} of those fixes would have come on the first day, with nothing learned",
+    ]
+    for outcome in ("same", "different", "uncompared", "tool", "missed"):
         trials = [trial for trial in report["trials"] if trial["outcome"] == outcome]
         lines += ["", f"{OUTCOMES[outcome].capitalize()}:"] if trials else []
         for trial in trials[-MOST_LISTED:]:

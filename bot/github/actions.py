@@ -11,9 +11,9 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
-from bot.github.api import Api
+from bot.github.api import Api, Json
 from bot.github.checks import Check, Checks, Run
-from bot.github.errors import GitHubError, Gone, NotFound, TooLarge, Unavailable
+from bot.github.errors import Forbidden, GitHubError, Gone, NotFound, TooLarge, Unavailable
 from bot.github.values import Annotation, RepoInfo, stamp
 
 MB = 1024 * 1024
@@ -34,7 +34,7 @@ class Actions:
         commit = f"{self._path}/commits/{sha}"
         # Runs come first: one that is seen to have finished has all its checks in the next answer.
         runs = list(self.runs(sha=sha))
-        check_runs = list(self._api.pages(f"{commit}/check-runs", "check_runs", filter="all"))
+        check_runs = self._check_runs(commit, runs)
         suites = {run.suite for run in runs}
         actions = [data for data in check_runs if (data.get("app") or {}).get("slug") == "github-actions"]
         if any(data["check_suite"]["id"] not in suites for data in actions):
@@ -43,9 +43,24 @@ class Actions:
             int(job["check_run_url"].rpartition("/")[2]): job["run_attempt"]
             for run in runs
             if run.attempt > 1
-            for job in self._api.pages(f"{self._path}/actions/runs/{run.id}/jobs", "jobs", filter="all")
+            for job in self._jobs(run)
         }
         return Checks.read(sha, check_runs, self._api.pages(f"{commit}/status", "statuses"), runs, attempts)
+
+    def _check_runs(self, commit: str, runs: list[Run]) -> list[Json]:
+        """A fine-grained token cannot read a private repository's checks. Actions' jobs say the same."""
+        try:
+            return list(self._api.pages(f"{commit}/check-runs", "check_runs", filter="all"))
+        except Forbidden as error:
+            if "personal access token" not in str(error):
+                raise
+        app = {"slug": "github-actions"}
+        return [
+            {**job, "app": app, "check_suite": {"id": run.suite}} for run in runs for job in self._jobs(run)
+        ]
+
+    def _jobs(self, run: Run) -> Iterator[Json]:
+        return self._api.pages(f"{self._path}/actions/runs/{run.id}/jobs", "jobs", filter="all")
 
     def run(self, run: int) -> Run:
         return Run.read(self._api.get(f"{self._path}/actions/runs/{run}"))

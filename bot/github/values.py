@@ -99,6 +99,9 @@ class RepoInfo:
     url: str
     template: str | None
     """The full name of the repository that it was made from. Listings leave it out."""
+    parent: str | None = None
+    """The same for the repository that it is a fork of."""
+    created_at: datetime | None = None
 
     @property
     def owner(self) -> str:
@@ -115,6 +118,8 @@ class RepoInfo:
             clone_url=data["clone_url"],
             url=data["html_url"],
             template=(data.get("template_repository") or {}).get("full_name"),
+            parent=(data.get("parent") or {}).get("full_name"),
+            created_at=moment(data.get("created_at")),
         )
 
 

@@ -182,4 +182,5 @@ def _capsule(draft: Draft, foreign: Capsule, evidence: Evidence, secrets: Sequen
         lines=change.lines,
         tokens=min(foreign.tokens, 10**7),
         copied=True,
+        taught_by=foreign.taught_by,
     )

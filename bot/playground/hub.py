@@ -71,9 +71,9 @@ class Hub:
         kind = "Bot" if login.endswith("[bot]") else kind
         return self.accounts.setdefault(login, Account(self.url, login, kind, created_at=self.clock.now()))
 
-    def personal_token(self, login: str) -> str:
+    def personal_token(self, login: str, *, fine_grained: bool = False) -> str:
         token = f"ghp_{secrets.token_hex(18)}"
-        self.tokens[token] = Token(self.account(login))
+        self.tokens[token] = Token(self.account(login), fine_grained=fine_grained)
         return token
 
     def _run_access(self, repo: Repo) -> dict[str, str]:

@@ -181,6 +181,10 @@ class Project:
             if (run.suite.sha, run.suite.conclusion) == (sha, "failure"):
                 self.hub.actions.rerun_failed(run)
 
+    @_locked
+    def run_nightly(self) -> None:
+        self.hub.actions.night_falls(self.repo, self.user)
+
     @contextmanager
     def ci_held(self) -> Iterator[None]:
         """Runs that start inside the block stay queued until it ends."""

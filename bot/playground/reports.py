@@ -30,7 +30,7 @@ class Reports:
 
     def finish_suite(self, suite: Suite) -> None:
         with suite.repo.lock:
-            seen = {check.conclusion for check in suite.latest}
+            seen = {check.counts_as for check in suite.latest}
             suite.conclusion = next(
                 (conclusion for conclusion in WORST_FIRST if conclusion in seen), "failure"
             )

@@ -109,6 +109,8 @@ class Token:
     expires: float = float("inf")
     runs_in: "Repo | None" = None
     """A workflow run's token reads this one repository."""
+    fine_grained: bool = False
+    """Such a personal token cannot be given the Checks permission."""
 
     def covers(self, repo: "Repo") -> bool:
         if self.runs_in:
@@ -226,6 +228,12 @@ class Check(Record):
     log: str | None = field(default=None, repr=False)
     summary: str = field(default="", repr=False)  # what its steps wrote to $GITHUB_STEP_SUMMARY
     log_expired: bool = field(default=False, repr=False)
+    may_fail: bool = field(default=False, repr=False)  # continue-on-error
+
+    @property
+    def counts_as(self) -> str | None:
+        """Its conclusion as its run sees it."""
+        return "success" if self.may_fail and self.conclusion == "failure" else self.conclusion
 
 
 @dataclass(eq=False)

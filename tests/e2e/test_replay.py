@@ -92,7 +92,7 @@ def test_a_replay_that_stays_red_is_withdrawn(playground):
 
 def test_evos_own_red_branch_starts_no_new_case(playground):
     """The replay's CI fails with the very error that the gene answers."""
-    repeat = "test $GITHUB_ACTOR != 'evo[bot]' || git checkout -q HEAD^2^ -- options.py; python -m unittest"
+    repeat = "test $GITHUB_ACTOR != 'evo[bot]' || sed -i s/abc.M/M/ options.py; python -m unittest"
     shop = taught(playground, samples.CODE | samples.workflow("pull_request", repeat))
     relapse(shop)
     playground.settle()

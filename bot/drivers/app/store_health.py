@@ -3,6 +3,7 @@
 from itertools import islice
 
 from bot.drivers.app.context import Context
+from bot.drivers.app.forked_store import quarantine_copied_genes
 from bot.drivers.app.services import DAY
 from bot.git.store_backend import BRANCH as STORE
 from bot.kernel.memory import upkeep
@@ -27,6 +28,7 @@ def require_intact_store(ctx: Context) -> None:
             verify(ctx)
     except BrokenStore as fault:
         raise BrokenStore(f"{fault}. {MEND}") from fault
+    quarantine_copied_genes(ctx)
     if STORE not in ctx.clone.heads and not ctx.cache.get(ctx.key("new")):
         if any(pull.author.login == ctx.login for pull in islice(ctx.repo.pulls.find("all"), 300)):
             raise BrokenStore(

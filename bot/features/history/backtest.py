@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
 from bot import sources as fix_sources
+from bot.drivers.app.subject import is_evos
 from bot.features.history.findings import Episode, Findings
 from bot.features.history.reverts import Revert
 from bot.features.history.sources import Sources
@@ -14,16 +16,20 @@ from bot.features.history.teacher import Teacher
 from bot.features.history.timeline import Timeline
 from bot.features.history.track import LONG_AGO
 from bot.features.history.visit import Tell, rest
+from bot.git import TooLargeError
 from bot.git.store_backend import BranchSnapshot
 from bot.kernel.change import Change
+from bot.kernel.genes.reading import gene_files
 from bot.kernel.memory.memory import Memory, label
 from bot.kernel.memory.progress import Progress
 from bot.kernel.memory.store import Draft
 from bot.kernel.memory.tables import connect
-from bot.kernel.repair import Mutation, Policy, Problem, Try, next_step
+from bot.kernel.repair import Mutation, Policy, Problem, Run, Try, next_step
 from bot.kernel.rewrite import attribute
 
-Outcome = Literal["same", "different", "uncompared", "missed", "first", "infrastructure", "unreadable"]
+Outcome = Literal[
+    "same", "different", "uncompared", "tool", "missed", "first", "infrastructure", "unreadable"
+]
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,10 @@ class Trial:
     reason: str = ""
     learned_in: str | None = None
     diff: str = ""
+    source: str | None = None
+    """The source of the fix."""
+    first_day: bool = False
+    """Whether the fix needs nothing learned."""
 
 
 @dataclass
@@ -70,8 +80,14 @@ def read(sources: Sources, since: datetime, tell: Tell) -> Past:
         rest(sources.repo, tell)
         findings.add(timeline.advance())
     findings.add(timeline.unfixed())
+    # Evo's own pull requests repeat the failures of the branches that they serve.
+    findings.episodes = [episode for episode in findings.episodes if not is_evos(episode.branch)]
     findings.flakes = list({(flake.commit, flake.check): flake for flake in findings.flakes}.values())
-    return Past(sources, findings, Draft(Memory(connect(), BranchSnapshot(sources.clone, None)), LONG_AGO))
+    return Past(sources, findings, Draft(_blank(sources), LONG_AGO))
+
+
+def _blank(sources: Sources) -> Memory:
+    return Memory(connect(), BranchSnapshot(sources.clone, None))
 
 
 def trials(pasts: Sequence[Past]) -> Iterator[Trial]:
@@ -111,29 +127,76 @@ def _trial(episode: Episode, past: Past, teachers: Sequence[Past]) -> Trial:
         recurrence=recurrence,
         outcome="missed" if recurrence else "first",
     )
-    if failure.kind == "infra" and failure.signals:
-        return replace(trial, outcome="infrastructure", recurrence=False)
+    if failure.unfixable and failure.signals:
+        return replace(trial, outcome="infrastructure", recurrence=False, reason=failure.unfixable)
     if not failure.signals or not (commit := past.sources.commit(first.sha)):
         lost = "its commit is gone" if failure.signals else "its log has expired or shows no cause"
         return replace(trial, outcome="unreadable", reason=lost)
-    tree = past.sources.clone.tree(commit)
+    problem = _problem(episode, past, commit)
+    lenders = [each for each in teachers if each is past or episode.causes & each.fixed]
+    return _answered(trial, episode, problem, lenders)
+
+
+def _problem(episode: Episode, past: Past, commit: str) -> Problem:
+    sources, clone, first = past.sources, past.sources.clone, episode.reds[0]
+    default, under_review = sources.repo.info.default_branch, Change()
+    on_a_pull = episode.pull if episode.pull and episode.branch == episode.pull.head_ref else None
+    if (
+        on_a_pull
+        and clone.lookup(on_a_pull.base_sha)
+        and (fork := clone.merge_base(on_a_pull.base_sha, commit))
+    ):
+        with suppress(TooLargeError):
+            under_review = clone.change(fork, commit)
+    return Problem(
+        (sources.failure(first),),
+        clone.tree(commit),
+        past.draft.memory,
+        sources.config,
+        first.ended,
+        seed=first.sha,
+        under_review=under_review,
+        on_default_branch=episode.branch == default and not on_a_pull,
+        gene_files=gene_files(clone.tree(clone.heads[default])),
+    )
+
+
+def _answered(trial: Trial, episode: Episode, problem: Problem, lenders: Sequence[Past]) -> Trial:
+    """The engine's first step with each memory in turn. A tool that needs CI to run it comes last."""
     reasons: list[str] = []
-    for teacher in (each for each in teachers if each is past or episode.causes & each.fixed):
-        problem = Problem((failure,), tree, teacher.draft.memory, past.sources.config, first.ended, first.sha)
-        step = next_step(problem, Progress(), fix_sources.KNOWN, Policy())
+    for lender in lenders:
+        step = next_step(
+            replace(problem, memory=lender.draft.memory), Progress(), fix_sources.KNOWN, Policy()
+        )
         if isinstance(step, Try):
-            mutation = step.mutation
-            source = teacher.name if any(gene.learned for gene in mutation.genes) else None
+            fix, is_learned = step.mutation, any(gene.learned for gene in step.mutation.genes)
             return replace(
-                trial, outcome=_compared(mutation, episode), learned_in=source, diff=mutation.change.diff
+                trial,
+                outcome=_compared(fix, episode),
+                learned_in=lender.name if is_learned else None,
+                diff=fix.change.diff,
+                source=fix.source,
+                first_day=not is_learned or _needs_no_memory(problem, lender),
             )
         reasons += step.reasons
-    return replace(trial, reason="; ".join(dict.fromkeys(reasons)) or "no gene answers this failure")
+    step = next_step(problem, Progress(), fix_sources.KNOWN, Policy(cannot_run=lambda tool: None))
+    if isinstance(step, Run):
+        is_learned = step.tool.gene is not None and step.tool.gene.learned
+        reason = f"it would have run {step.tool.name}"
+        return replace(
+            trial, outcome="tool", reason=reason, source=step.tool.source, first_day=not is_learned
+        )
+    return replace(trial, reason="; ".join(dict.fromkeys(reasons)))
+
+
+def _needs_no_memory(problem: Problem, past: Past) -> bool:
+    blank = replace(problem, memory=_blank(past.sources))
+    return isinstance(next_step(blank, Progress(), fix_sources.KNOWN, Policy()), Try)
 
 
 def _compared(mutation: Mutation, episode: Episode) -> Outcome:
     """The same fix makes every edit of the people's that answers the failure, and none that they did not."""
-    if not episode.change:
+    if not episode.change or (episode.pull and is_evos(episode.pull.head_ref)):
         return "uncompared"
     needed, made, theirs = map(
         _edits, (attribute(episode.change, episode.failure), mutation.change, episode.change)

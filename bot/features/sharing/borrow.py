@@ -9,7 +9,10 @@ from bot.drivers.app.subject import Subject
 from bot.drivers.app.view import RepoView
 from bot.features.sharing import index, merges, sources
 from bot.kernel import copies, selector, sharing
+from bot.kernel.change import Change
 from bot.kernel.memory.assets import Gene, Origin
+from bot.kernel.memory.evidence import Evidence
+from bot.kernel.memory.memory import TEACHERS
 from bot.kernel.memory.store import Draft
 from bot.kernel.repair import Problem
 from bot.kernel.selector import Match
@@ -30,8 +33,12 @@ def borrow(ctx: Context, subject: Subject, problem: Problem, *, trusted: bool) -
     ranked = sorted((not ctx.config.trusts(party.name), party.id) for party in parties.values())
     for distrusted, repository in ranked[:MOST_SOURCES]:
         if not (trusted and distrusted) and (source := sources.source(ctx, repository)):
-            for gene in _fitting(ctx, source, problem, _known(here, repository)):
-                if ctx.write("Borrow a gene", partial(take, ctx, source=source, gene=gene)):
+            for gene, change in _fitting(ctx, source, problem, _known(here, repository)):
+                keep = partial(take, ctx, source=source, gene=gene)
+                if source.info.private:
+                    applied = Evidence.of(change, problem.failure, ctx.matchers, ctx.secrets)
+                    keep = partial(_take_reference, ctx, source=source, gene=gene, applied=applied)
+                if ctx.write("Borrow a gene", keep):
                     return True
     return False
 
@@ -46,19 +53,38 @@ def take(
     return None
 
 
+def _take_reference(
+    ctx: Context, draft: Draft, source: RepoView, gene: Gene, applied: Evidence
+) -> Gene | None:
+    """Copy a private gene as the diff that it makes here. This store may be made public one day."""
+    origin = Origin(repository=source.info.full_name, repository_id=source.info.id, gene=gene.id)
+    is_revoked = any(copy.state == "revoked" for copy in copies.of(draft.memory, origin))
+    if is_revoked or any(copies.covers(held, origin) for held in draft.memory.holding(applied.change.digest)):
+        return None
+    teachers = tuple(dict.fromkeys(capsule.evidence for capsule in gene.teachers))[-TEACHERS:]
+    capsule = gene.teachers[-1].replace(taught_by=teachers, environment="", checks=())
+    reference = gene.replace(capsules=(capsule,), summary="", fixer=None)
+    with sources.excused():
+        return copies.copy(draft, reference, lambda name: applied, origin, ctx.secrets)
+    return None
+
+
 def _known(genes: list[Gene], repository: int) -> set[str]:
     """The patches that are not worth fetching from that repository."""
     source = Origin(repository_id=repository)
     return {capsule.patch for gene in genes if copies.covers(gene, source) for capsule in gene.capsules}
 
 
-def _fitting(ctx: Context, source: RepoView, problem: Problem, known: set[str]) -> Iterator[Gene]:
+def _fitting(
+    ctx: Context, source: RepoView, problem: Problem, known: set[str]
+) -> Iterator[tuple[Gene, Change]]:
     with sources.excused():
         offered = filter(None, map(sharing.offered, source.memory.answering(problem.causes)))
         ranking = selector.rank((Match.of(gene, problem.causes) for gene in offered), now(), problem.seed)
         for scored in ranking.order[:MOST_GENES]:
-            parts = _parts(ctx, source, scored.gene, known)
-            yield from (part for part in parts if first_fix(source.memory.examples(part), problem))
+            for part in _parts(ctx, source, scored.gene, known):
+                if change := first_fix(source.memory.examples(part), problem):
+                    yield part, change
 
 
 def _parts(ctx: Context, source: RepoView, gene: Gene, known: set[str]) -> Iterator[Gene]:

@@ -52,7 +52,8 @@ def _inherit(ctx: Context, draft: Draft, parent: RepoView, asked: str) -> None:
     limit, party = ctx.config.inherit.generations, sources.party(parent)
     with sources.excused():
         handed = [each for g in parent.memory.genes.values() if (each := sharing.heritable(g, party, limit))]
-        genes = [borrow.take(ctx, draft, parent, *each) for each in handed[-MOST_GENES:]]
+        # A private parent's evidence stays there. Each of its genes is borrowed when a failure calls for it.
+        genes = [borrow.take(ctx, draft, parent, *each) for each in handed[-MOST_GENES:] if not party.private]
         earlier = parent.memory.inheritance
         lineage = (*(earlier.lineage if earlier else ()), party.name)[-sharing.MOST_GENERATIONS :]
         genome = _checked(ctx, parent.memory.genome) if len(lineage) <= limit else None

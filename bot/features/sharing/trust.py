@@ -53,7 +53,7 @@ def _doubt(ctx: Context, gene: Gene) -> str | None:
             return "is no longer in use where it comes from"
         if rollout.is_stalled(original, source.memory.rollout(original.id).canaries):
             return "was not promoted by its canaries"
-        if all(_was_merged(ctx, source, capsule) for capsule in gene.capsules if capsule.copied):
+        if all(_was_merged(ctx, source, original, capsule) for capsule in gene.capsules if capsule.copied):
             return None
     return "comes from a trusted repository, but GitHub does not show that its patch was merged there"
 
@@ -63,7 +63,11 @@ def _trusted(ctx: Context, repository: int | None) -> RepoView | None:
     return source if source and ctx.config.trusts(source.info.full_name) else None
 
 
-def _was_merged(ctx: Context, source: RepoView, capsule: Capsule) -> bool:
+def _was_merged(ctx: Context, source: RepoView, original: Gene, capsule: Capsule) -> bool:
     """An inherited fix may have been merged further up, and then that repository must be trusted too."""
+    if capsule.taught_by:
+        held = [each for each in original.capsules if each.evidence in capsule.taught_by]
+        merged = {c.evidence for c in held if merges.confirmed(source, c, source.memory.evidence(c.evidence))}
+        return merged == set(capsule.taught_by)
     where = _trusted(ctx, capsule.origin.repository_id or source.info.id)
     return where is not None and merges.confirmed(where, capsule, ctx.memory.evidence(capsule.evidence))

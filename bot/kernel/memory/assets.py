@@ -78,6 +78,8 @@ class Capsule(Record):
     """It came with a copy, from elsewhere."""
     approved: bool = False
     """A copy's diff that a writer here read, and that passed. The capsules before it teach no more."""
+    taught_by: Annotated[tuple[Hash, ...], Field(max_length=100)] = ()
+    """For a copy from a private repository: the evidence there that gave this diff, none of which is kept."""
 
     @property
     def by_evo(self) -> bool:

@@ -175,6 +175,16 @@ class Inherited(Record):
     """The parent's. It steers nothing until a writer adopts it."""
 
 
+class Forked(Record):
+    """The store was copied from another repository. Its genes start again in quarantine."""
+
+    type: Literal["forked"] = "forked"
+    parent: Line
+    genes: tuple[Id, ...] = ()
+    cases: tuple[Id, ...] = ()
+    """The parent's open cases, which are dropped."""
+
+
 Event = Annotated[
     Learned
     | Validated
@@ -192,6 +202,7 @@ Event = Annotated[
     | Backfilled
     | RolledOut
     | Inherited
+    | Forked
     | Attempted
     | Mutated
     | Reflected

@@ -18,6 +18,7 @@ from bot.kernel.memory.assets import (
     Flake,
     Gene,
     Mark,
+    Origin,
     Rejection,
     Spending,
     Transition,
@@ -248,6 +249,8 @@ class Memory:
                 self.rollouts[event.gene] = event
             case events.Inherited():
                 self._inheritance[""] = event
+            case events.Forked():
+                self._fork(at, event)
             case events.Journaled():
                 self.journal[event.entry.id] = event.entry
 
@@ -303,6 +306,21 @@ class Memory:
             "isolated": minimal or any(each.isolated for each in found),
         }
         self.genes[gene.id] = gene.model_copy(update=update)
+
+    def _fork(self, at: datetime, event: events.Forked) -> None:
+        birth = Transition(
+            state="quarantined", reason=f"it came with the store of {event.parent}"[:500], at=at
+        )
+        for gene in filter(None, map(self.genes.get, event.genes)):
+            self.genes[gene.id] = gene.replace(
+                history=(birth,),
+                outcomes=(),
+                strategy="",
+                capsules=[capsule.replace(copied=True) for capsule in gene.capsules],
+                copied_from=Origin(repository=event.parent, gene=gene.id),
+            )
+        for case in event.cases:
+            del self.cases[case]
 
     def _join(self, event: events.Joined) -> None:
         gene, into = self.genes.pop(event.gene), self.genes[event.into]

@@ -80,6 +80,14 @@ class Actions:
                 event = {"action": action, "number": pull.number, "pull_request": threads.pull(pull)}
                 self._start(suite, path, definition, "pull_request", sender, event, pull)
 
+    def night_falls(self, repo: Repo, sender: Account) -> None:
+        """Start each scheduled workflow of the default branch, whatever its cron line says."""
+        branch = repo.default_branch
+        for path, definition in workflow.read_all(repo.git, repo.branches[branch]).items():
+            if "schedule" in definition.get("on", ()):
+                suite = self._suite(repo, repo, branch, repo.branches[branch])
+                self._start(suite, path, definition, "schedule", sender, {})
+
     def dispatch(self, repo: Repo, sender: Account, path: str, branch: str, inputs: Json) -> Run:
         sha = repo.branches.get(branch)
         if not sha:
@@ -208,8 +216,10 @@ class Actions:
                 conclusion = (
                     "cancelled" if gave_up else self._conclude(run, check, context | {"matrix": values})
                 )
+                may_fail = expand(job.get("continue-on-error"), context | {"matrix": values})
+                check.may_fail = may_fail.lower() == "true"
                 self._reports.finish_check(check, conclusion)
-            seen.add(check.conclusion)
+            seen.add(check.counts_as)
         return next(result for result in (*_BROKEN, "success", "skipped") if result in seen)
 
     def _conclude(self, run: Run, check: Check, context: Json) -> str:

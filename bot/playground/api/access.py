@@ -86,6 +86,8 @@ def authorise(token: Token | None, repo: Repo, permission: str, role: str | None
             accepted = "; ".join(f"{name}={level}" for name in names.split("|"))
             headers = {"X-Accepted-GitHub-Permissions": accepted}
             raise Refused(403, "Resource not accessible by integration", headers=headers)
+    if token and token.fine_grained and repo.private and names == "checks":
+        raise Refused(403, "Resource not accessible by personal access token")
     if token and role and not has_role(token, repo, role):
         raise Refused(403, f"Must have {role} access to this repository.")
     if level == "write" and repo.archived:

@@ -87,9 +87,10 @@ def team(team_of):
 
 @pytest.fixture
 def evo(tmp_path):
-    def run(team, *arguments, token=None):
+    def run(team, *arguments, token=None, builtin=False):
         environment = {
             "EVO_HOME": str(tmp_path / "own"),
+            "EVO_BUILTIN_GENES": str(builtin),
             "GITHUB_API_URL": team.github.hub.api_url,
             "GITHUB_TOKEN": team.shop.token if token is None else token,
         }
