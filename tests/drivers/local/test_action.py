@@ -13,15 +13,13 @@ import pytest
 
 from bot.playground import samples
 from bot.playground.seed import seed, vouched
+from tests.tools.projects import require
 
 ROOT = Path(__file__).parents[3]
 INSTALLED = {"run": f'ln -s {sys.prefix} "$RUNNER_TEMP/evo"'}
 """Spares a test the action's own install."""
 UNTOUCHED = {"if": "always()", "run": "git status --porcelain | sed 's/^/left: /'"}
 
-NODE = pytest.mark.skipif(
-    not all(map(shutil.which, ("prettier", "eslint"))), reason="needs prettier and eslint"
-)
 LINT = "npm run --silent lint"
 UGLY, TIDY = (
     "let total = [1,2].length\nexport default total\n",
@@ -62,8 +60,8 @@ def patched(repository, summary, files):
 
 
 @pytest.mark.full
-@NODE
 def test_it_installs_itself_and_the_summary_holds_the_patch_of_two_tools(github, repository):
+    require("prettier", "eslint")
     project = github.project(SITE | workflow(LINT), install=False)
     job = red_job(github, project, {"src/total.js": UGLY})
     assert patched(repository, job.summary, {"src/total.js": UGLY}) == {"src/total.js": TIDY}

@@ -1,6 +1,6 @@
 """Builds the engine's problem from a case's branch: each kept round, and what CI said of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import prod
 
@@ -11,6 +11,7 @@ from bot.drivers.app.failures import Red
 from bot.drivers.app.last_green import since_green
 from bot.drivers.app.services import now
 from bot.drivers.app.subject import Declined, Subject
+from bot.drivers.app.uploads import uploads_for
 from bot.drivers.app.view import RepoView
 from bot.github import Check, Checks, State
 from bot.kernel.change import Change
@@ -43,9 +44,8 @@ def stack_of(ctx: Context, subject: Subject, case: CaseRecord, red: Red | None =
     stack = [Level(case.parent_sha, red, _problem(ctx, subject, case, red))]
     for old, new in pairwise(branch.kept_commits(ctx, case)):
         red = red_on(ctx, subject, case, new)
-        stack.append(
-            Level(new, red, stack[-1].problem.after(ctx.clone.change(old, new), red.failures.values()))
-        )
+        problem = stack[-1].problem.after(ctx.clone.change(old, new), red.failures.values())
+        stack.append(Level(new, red, replace(problem, uploads=uploads_for(ctx, red.failures, new))))
     return stack
 
 
@@ -89,6 +89,7 @@ def _problem(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> Prob
         under_review=subject.under_review(ctx, case.base),
         on_default_branch=subject.is_default_branch,
         since_green=since_green(ctx, red.failures) if subject.is_repair and is_at_base else None,
+        uploads=uploads_for(ctx, red.failures, case.parent_sha),
         only=ctx.memory.find(case.request.only) if case.request.only else None,
         asked=case.asked,
         weight=lambda gene: prod(weigh(gene) for weigh in weighers),
