@@ -60,14 +60,15 @@ jobs:
           }
 
           def fixers(repo):
-              url = f"{env['GITHUB_API_URL']}/repos/{repo}/contents/.github/evo.yml"
               headers = {"Accept": "application/vnd.github.raw", "Authorization": "Bearer " + env["TOKEN"]}
-              try:
-                  return (yaml.safe_load(urlopen(Request(url, None, headers))) or {}).get("fixers") or {}
-              except HTTPError as error:
-                  if error.code != 404:
-                      raise
-                  return {}
+              for file in "evo.yml", "evo.yaml":
+                  url = f"{env['GITHUB_API_URL']}/repos/{repo}/contents/.github/{file}"
+                  try:
+                      return (yaml.safe_load(urlopen(Request(url, None, headers))) or {}).get("fixers") or {}
+                  except HTTPError as error:
+                      if error.code != 404:
+                          raise
+              return {}
 
           name, repo = env["FIXER"], env["GITHUB_REPOSITORY"]
           declared = fixers(repo).get(name) or fixers(repo.split("/")[0] + "/.github").get(name)

@@ -16,8 +16,10 @@ from bot.settings import Settings
 T = TypeVar("T")
 
 MODEL_SECONDS = 900
-# By default the model waits half an hour after a gene is promoted, which happens in the third chapter.
+# By default the model waits half an hour after a gene is promoted, which happens in the fourth chapter.
 SHOP = samples.PROJECT | {".github/evo.yml": "limits: {cooling_minutes: 0}\n"}
+LINTED = samples.CODE | samples.workflow(run="python -m ruff check . && python -m ruff format --check .")
+UNTIDY = "import json\nimport math\n\n\ndef boxes(items,per_box):\n    return math.ceil(items/per_box)\n"
 BUG = "total([2, None, 3]) raises a TypeError. A missing price should count as nothing."
 BUG_TEST = """\
 import unittest
@@ -48,12 +50,10 @@ class Stage:
         for line in lines:
             self.say(f"   {line}")
 
-    def red(self, project: Project, branch: str) -> None:
+    def red(self, project: Project, branch: str, cause: str = samples.ERROR) -> None:
         self.playground.wait(lambda: project.conclusions(branch) == {"failure"}, f"CI to fail on {branch}")
         log = (project.checks(branch)[0].log or "").splitlines()
-        error = expect(
-            next((line for line in log if samples.ERROR in line), None), "CI gave the expected error"
-        )
+        error = expect(next((line for line in log if cause in line), None), "CI gave the expected error")
         self.tell(f"CI is red on {project.repo} {branch}: {error.partition(' ')[2]}")
 
     def proposal(self, project: Project, earlier: int = 0, timeout: float = 60) -> Pull:
@@ -96,6 +96,18 @@ def expect(value: T | None, claim: str) -> T:
     if not value:
         raise EvoError(f"the demo stopped, since this did not happen: {claim}")
     return value
+
+
+def first_day(stage: Stage) -> None:
+    """The first day: nothing is learned or configured"""
+    depot = stage.playground.project(LINTED, name="depot", owner=stage.shop.repo.owner.login)
+    red = depot.commit({"packing.py": UNTIDY}, "Count the boxes", branch="packing")
+    depot.open_pull("packing", "Count the boxes")
+    stage.red(depot, "packing", "imported but unused")
+    pull = stage.proposal(depot)
+    stage.show(depot, red, pull.head_sha)
+    expect(depot.genes and not depot.capsules, "a built-in gene made the fix")
+    stage.tell("It ran ruff's safe fixes and its formatter, and the repository's own CI is green on them.")
 
 
 def learn(stage: Stage) -> None:
@@ -186,7 +198,7 @@ def spread(stage: Stage) -> None:
     stage.tell(f"All {len(others)} are green, from the one fix in {stage.shop.repo}, with no model call.")
 
 
-CHAPTERS = (learn, replay, adapt, reason, spread)
+CHAPTERS = (first_day, learn, replay, adapt, reason, spread)
 
 
 def run(say: Callable[[str], None]) -> None:

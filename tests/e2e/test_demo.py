@@ -26,6 +26,7 @@ def environment(tmp_path):
 def test_the_demo_tells_the_whole_story_and_leaves_nothing_behind(tmp_path, environment):
     done = subprocess.run([*EVO, "demo"], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "imported but unused" in done.stdout.partition("\n2. ")[0]
     for words in (samples.ERROR, "evolution branch", "no model call", "SCRIPTED", "Every step happened"):
         assert words in done.stdout
     assert [path.name for path in tmp_path.rglob("*")] == ["temporary"]

@@ -49,6 +49,15 @@ class RepoView:
         return self.settings.applied_to(load_config(own, shared))
 
     @cached_property
+    def own_config(self) -> Config:
+        """The repository's settings without its organisation's."""
+        return load_config(find(partial(self.clone.read, self.tip)) if self.tip else None)
+
+    def has_public_organisation_settings(self) -> bool:
+        shared = self._app.organisation_repo(self._installation, self.info.owner)
+        return shared is not None and not shared.info.private
+
+    @cached_property
     def author(self) -> Identity:
         return Identity(self._app.identity.login, self._app.identity.email)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from bot import sources
 from bot.drivers import genome
 from bot.drivers.app import notes
-from bot.drivers.app.cases import branch, govern
+from bot.drivers.app.cases import branch, fixer, govern
 from bot.drivers.app.cases.policy import policy_of
 from bot.drivers.app.cases.stack import stack_of
 from bot.drivers.app.services import now
@@ -15,7 +15,7 @@ from bot.kernel import governor
 from bot.kernel.memory.cases import CaseRequest, Work
 from bot.kernel.memory.memory import label
 from bot.kernel.memory.progress import Progress
-from bot.kernel.repair import survey
+from bot.kernel.repair import Problem, RunTool, survey
 from bot.kernel.text import Markdown
 from bot.sources.replay import ranking
 
@@ -43,6 +43,7 @@ def why(request: Request) -> Markdown:
         if is_fixable
         else [],
         case=known,
+        workflow=fixer.offer(ctx) if is_fixable and _needs_a_tool(problem) else None,
         decision=ctx.cache.get(ctx.key(f"why:{subject.key}")),
     )
 
@@ -54,6 +55,7 @@ def status(request: Request) -> Markdown:
         "commands/status.md",
         config=ctx.config,
         activity=activity,
+        workflow=fixer.offer(ctx),
         pushed=sum(now() - at < governor.HOUR for at in activity.mutations),
         pace=governor.pace(activity.cases, now(), activity.spent),
         cases=[case for case in branch.open_cases(ctx) if not case.ended],
@@ -71,3 +73,8 @@ def genes(request: Request) -> Markdown:
     found = sorted(ctx.memory.genes.values(), key=lambda gene: gene.last_used, reverse=True)
     catalogue = f"{ctx.info.url}/tree/{STORE}"
     return notes.render("commands/genes.md", genes=found[:LISTED], total=len(found), catalogue=catalogue)
+
+
+def _needs_a_tool(problem: Problem) -> bool:
+    offers = (offer for source in (sources.fixer, sources.tools) for offer in source.offers(problem))
+    return any(isinstance(offer, RunTool) for offer in offers)

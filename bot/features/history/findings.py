@@ -9,7 +9,7 @@ from bot.features.history.reverts import Revert
 from bot.features.history.sources import Sources
 from bot.features.history.track import LONG_AGO, Result, Streak
 from bot.github import Pull
-from bot.kernel.change import Change
+from bot.kernel.change import Change, Tree
 from bot.kernel.memory.assets import Flake, Proof
 from bot.kernel.memory.memory import label
 from bot.kernel.signals.failure import Failure
@@ -31,6 +31,8 @@ class Episode:
     """The commit with which the change reached a branch that teaches."""
     proven: datetime = LONG_AGO
     """From when the change was both green and there."""
+    tree: Tree | None = field(default=None, compare=False)
+    """The files as they were last red."""
 
     @property
     def causes(self) -> frozenset[str]:
@@ -56,7 +58,16 @@ def episodes_in(sources: Sources, streak: Streak, branch: str) -> Iterator[tuple
     """A check can stay red while its failure changes. Each failure comes with the one that followed it."""
     reds = (red for red in streak.reds if not sources.only_aggregates(red))
     groups = [tuple(group) for _, group in groupby(reds, lambda red: sources.failure(red).fingerprint)]
-    episodes = [Episode(sources.failure(reds[-1]), branch, reds, (reds[0].check.name,)) for reds in groups]
+    episodes = [
+        Episode(
+            sources.failure(reds[-1]),
+            branch,
+            reds,
+            (reds[0].check.name,),
+            tree=sources.clone.tree(reds[-1].sha),
+        )
+        for reds in groups
+    ]
     return zip(episodes, [*episodes[1:], None], strict=False)
 
 

@@ -3,18 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from bot.drivers import tool_fixes
 from bot.drivers.app.subject import key_of
 from bot.features.history.findings import Episode, Findings
 from bot.features.history.reverts import Revert
 from bot.github import RepoInfo
 from bot.kernel import learning
 from bot.kernel.change import Tree
+from bot.kernel.config import Config
 from bot.kernel.learning import Fix, NotLearned
 from bot.kernel.memory.assets import Flake, Gene, Origin
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.events import Flaked, Settled
 from bot.kernel.memory.memory import Memory
 from bot.kernel.memory.store import Draft
+from bot.kernel.repair import Problem
 from bot.kernel.signals.matcher import Matcher
 
 
@@ -54,6 +57,11 @@ class Teacher:
         if episode.reason:
             raise NotLearned(episode.reason)
         fix = self._fix(draft.memory, episode)
+        if tool := _tool_behind(draft, episode):
+            is_known = any(each.case == fix.case and each.result == "success" for each in tool.outcomes)
+            tool = tool_fixes.credit(draft, tool, replace(fix, vouched=self.vouched))
+            (taught.known if is_known else taught.learned).append(tool)
+            return
         gene = _having(draft.memory, episode)
         if self.vouched and fix.change.digest in draft.memory.revocations:
             gene = learning.learn(draft, replace(fix, vouched=True), self.matchers, self.secrets)
@@ -111,6 +119,13 @@ def record_flakes(draft: Draft, flakes: Sequence[Flake]) -> None:
     for flake in flakes:
         if f"{flake.commit} {flake.check}" not in draft.memory.flakes:
             draft.record(Flaked(flake=flake))
+
+
+def _tool_behind(draft: Draft, episode: Episode) -> Gene | None:
+    if episode.tree is None:
+        return None
+    problem = Problem((episode.failure,), episode.tree, draft.memory, Config(), draft.now, "")
+    return tool_fixes.maker(problem, episode.change)
 
 
 def _having(memory: Memory, episode: Episode) -> Gene | None:

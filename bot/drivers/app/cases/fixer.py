@@ -1,5 +1,6 @@
 """Runs a tool on the repository's own runners, through the fixer workflow. Evo sends only a name."""
 
+import json
 from datetime import timedelta
 
 from bot.drivers.app.cases import closing, govern
@@ -12,19 +13,31 @@ from bot.github import Run, State
 from bot.kernel.memory.cases import CaseRecord, ToolRun
 from bot.kernel.memory.log import json_hash
 from bot.kernel.repair import Mutation, RunTool, Skipped
+from bot.kernel.tools import TOOLS
+from bot.tools import workflow
 
-WORKFLOW = "evo-fixer.yml"
-ARTIFACT, PATCH = "evo-fixer", "fixer.patch"
 SKEW = timedelta(minutes=1)
 
 
 def obstacle(ctx: RepoView, subject: Subject, tool: RunTool) -> str | None:
     """Why the workflow cannot run this tool. It runs the subject's code, so a fork's never gets there."""
-    if tool.name not in ctx.config.fixers:
-        return f"the repository declares no fixer {tool.name!r}"
-    if not (ctx.tip and ctx.clone.read(ctx.tip, f".github/workflows/{WORKFLOW}")):
-        return f"the repository has no .github/workflows/{WORKFLOW}"
+    text = _workflow(ctx)
+    if tool.name in ctx.config.fixers and text:
+        reason = None if tool.name in ctx.own_config.fixers else workflow.gap(text) or _hidden(ctx)
+    elif tool.name in ctx.config.fixers or tool.name in TOOLS:
+        is_long = len(json.dumps(tool.arguments)) > workflow.MOST_CHARACTERS
+        reason = workflow.gap(text) or ("the log names too many files" if is_long else None)
+    else:
+        reason = f"the repository declares no fixer {tool.name!r}"
+    if reason:
+        return reason
     return subject.barred(ctx) if ctx.repo.can("actions") else "the App lacks the permission actions: write"
+
+
+def offer(ctx: RepoView) -> tuple[str, str] | None:
+    """Why the built-in tools cannot run here, and a link that opens the workflow ready to commit."""
+    gap = workflow.gap(_workflow(ctx))
+    return (gap, workflow.link(ctx.info.url, ctx.info.default_branch)) if gap else None
 
 
 def run(
@@ -53,14 +66,27 @@ def run(
     return None
 
 
+def _workflow(ctx: RepoView) -> str | None:
+    return ctx.clone.read(ctx.tip, workflow.PATH) if ctx.tip else None
+
+
+def _hidden(ctx: RepoView) -> str | None:
+    """The workflow's token reads only its own repository and public ones."""
+    if ctx.has_public_organisation_settings():
+        return None
+    return "only the organisation's private .github repository declares it, so declare it here too"
+
+
 def _dispatch(ctx: Context, tool: RunTool, sha: str, ticket: str) -> None:
     inputs = {"fixer": tool.name, "commit": sha, "ticket": ticket}
-    ctx.repo.actions.dispatch(WORKFLOW, ctx.info.default_branch, inputs)
+    if tool.name not in ctx.config.fixers:
+        inputs |= workflow.inputs(tool, ctx.clone.tree(sha))
+    ctx.repo.actions.dispatch(workflow.FILE, ctx.info.default_branch, inputs)
 
 
 def _find(ctx: RepoView, started: ToolRun) -> Run | None:
     runs = ctx.repo.actions.runs(
-        workflow=WORKFLOW,
+        workflow=workflow.FILE,
         event="workflow_dispatch",
         branch=ctx.info.default_branch,
         since=started.started - SKEW,
@@ -69,7 +95,7 @@ def _find(ctx: RepoView, started: ToolRun) -> Run | None:
 
 
 def _result(ctx: RepoView, tool: RunTool, sha: str, ended: Run) -> Mutation | Skipped:
-    patch = (ctx.repo.actions.artifact(ended.id, ARTIFACT) or {}).get(PATCH, b"")
+    patch = (ctx.repo.actions.artifact(ended.id, workflow.ARTIFACT) or {}).get(workflow.PATCH, b"")
     if not patch.strip():
         return Skipped(
             f"the fixer {tool.name} {'changed nothing' if ended.state is State.GREEN else 'failed'}"
