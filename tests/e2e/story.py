@@ -1,5 +1,7 @@
 """The steps that most end-to-end tests begin with."""
 
+import re
+
 from bot.playground import samples
 from bot.playground.model import call
 from bot.playground.seed import seed, vouched
@@ -66,6 +68,11 @@ def answer(playground, project, thread, command):
     playground.settle()
     [reply] = [text for text in project.bot_comments(thread) if f"evo:answer-{comment.id} " in text]
     return reply
+
+
+def approval(text):
+    """The command that a shown diff asks for."""
+    return re.search(r"`(/evo replay \w+)`", text)[1]
 
 
 def finish(title="Use collections.abc"):

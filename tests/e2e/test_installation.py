@@ -14,7 +14,7 @@ from bot.playground import samples
 from bot.playground.model import call
 from bot.playground.seed import seed, vouched
 from bot.playground.state import new_id
-from tests.e2e.story import answer, fixed_pull, knowing, offered, relapse
+from tests.e2e.story import AGAIN, answer, fixed_pull, knowing, offered, relapse
 
 pytestmark = pytest.mark.full
 
@@ -146,7 +146,7 @@ def test_a_writer_elsewhere_gets_nothing_run_here_but_the_diff_that_was_approved
     assert source.genes[0]["successes"] == 2
 
     wary.merge(wary.bot_pulls[0])
-    relapse(wary, samples.BROKEN | {"legacy.py": samples.BROKEN["settings.py"]})
+    relapse(wary, AGAIN | {"legacy.py": samples.BROKEN["settings.py"]})
     playground.settle()
     again = wary.bot_pulls[1]
     assert wary.conclusions(again.head_sha) == {"success"}
@@ -228,6 +228,21 @@ def test_nothing_private_reaches_a_public_repository_or_another_installation(pla
     for outsider in (public, foreign):
         assert not (outsider.genes or outsider.repo.issues)
         assert "vault" not in answer(playground, outsider, outsider.open_issue("Why"), "/evo why")
+
+
+def test_a_borrower_keeps_nothing_of_a_private_source_but_the_diff_made_here(playground, org):
+    org.source("vault", "share: true\n", private=True)
+    inner = org.red("inner", org.trust, samples.differently_broken("report"), private=True)
+    playground.settle()
+    assert is_healed(inner)
+    store = "".join(
+        inner.read(entry.path, "evolution") for entry in inner.repo.git.entries("evolution", "-r")
+    )
+    assert ("isinstance(item" in store, "isinstance(value" in store, "settings.py" in store) == (
+        True,
+        False,
+        False,
+    )
 
 
 def test_a_source_that_turns_private_or_leaves_is_one_no_more(playground, org):

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.full
 
 FIXER = {".github/workflows/evo-fixer.yml": (Path(__file__).parents[2] / "docs/evo-fixer.yml").read_text()}
 UNTESTED = samples.PROJECT | {"settings.py": samples.BROKEN["settings.py"]}
+UNREVIEWED = {".github/evo.yml": "allow_unreviewed_model: true\n"}
 TOKEN = "ghp_" + "a1B2c3" * 6
 
 
@@ -21,7 +22,7 @@ def write_test():
 
 
 def test_a_label_leads_to_a_proven_fix_a_gene_and_a_replay_with_no_model(playground, model):
-    shop = playground.project(UNTESTED | {"AGENTS.md": "Prefer small diffs.\n"})
+    shop = playground.project(UNTESTED | UNREVIEWED | {"AGENTS.md": "Prefer small diffs.\n"})
     model.script(write_test(), finish("Test nested settings"), edit(), finish())
     issue = shop.by("visitor", "read").open_issue("Merging settings crashes", f"With token {TOKEN}.")
     with playground.hub.webhooks.held():
@@ -46,7 +47,7 @@ def test_a_label_leads_to_a_proven_fix_a_gene_and_a_replay_with_no_model(playgro
 
 
 def test_a_red_default_branch_gets_a_second_attempt_and_then_a_review_follow_up(playground, model):
-    shop = playground.project()
+    shop = playground.project(samples.PROJECT | UNREVIEWED)
     model.script(
         edit(new="collections.Mappin"),
         finish(),

@@ -108,3 +108,17 @@ def test_a_learned_rule_fixes_other_code_as_the_people_did(team_of, evo):
         ("mail", "different"),
     ]
     assert "+    nested = isinstance(item, collections.abc.Mapping)" in report["trials"][1]["diff"]
+
+
+def test_a_private_repository_is_read_with_a_fine_grained_token_and_evos_own_pulls_are_left_out(team_of, evo):
+    team = team_of(ON_PUSH, private=True)
+    team.merge(team.fixed_pull())
+    team.done(team.shop.close(team.fixed_pull(differently_broken("mail"), "evo/fix-mail-0123456")))
+    token = team.github.hub.personal_token(team.shop.user.login, fine_grained=True)
+
+    report = json.loads(
+        evo(team, "backtest", team.shop.repo.full_name, "--json", token=token, builtin=True).stdout
+    )
+
+    [trial] = report["trials"]
+    assert (trial["branch"], trial["source"], report["first_day"]) == ("feature", "builtin", 1)
