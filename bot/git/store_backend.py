@@ -11,7 +11,7 @@ from bot.git.repository import Repository
 from bot.kernel.change import EXECUTABLE, REGULAR
 from bot.kernel.memory.backend import MAX_FILE_BYTES
 from bot.kernel.memory.log import LOG, BrokenStore
-from bot.kernel.memory.rebase import has_own_purge, replayed
+from bot.kernel.store_rebase import has_own_purge, replayed
 
 BRANCH = "evolution"
 EVO = Identity("Evo", "evo@localhost")

@@ -16,8 +16,8 @@ STACKED = samples.BROKEN | {"settings.py": GETARGSPEC + OLD}
 """The error at import hides the one in `merge`."""
 
 
-def job(name, run, on="pull_request", extra=""):
-    text = f"on: {on}\njobs:\n  {name}:\n    runs-on: ubuntu-latest\n    {extra}\n    steps:\n      - run: {run}\n"
+def job(name, run):
+    text = f"on: pull_request\njobs:\n  {name}:\n    runs-on: ubuntu-latest\n    steps:\n      - run: {run}\n"
     return {f".github/workflows/{name}.yml": text}
 
 

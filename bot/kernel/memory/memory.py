@@ -31,7 +31,8 @@ from bot.kernel.memory.log import BrokenStore, sha256
 from bot.kernel.memory.tables import Index, Table
 from bot.kernel.redact import redact
 from bot.kernel.rewrite import Example, Lesson, isolate, learn
-from bot.kernel.rewrite.messages import derive, search_keys
+from bot.kernel.rewrite.learning.message_rules import derive
+from bot.kernel.rewrite.messages import search_keys
 from bot.kernel.signals.failure import Signal
 
 ANALYSIS = f"{signals.VERSION}.{rewrite.VERSION}"

@@ -11,9 +11,10 @@ from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version, words_of
 from bot.kernel.rewrite.identity import LOCAL
 from bot.kernel.rewrite.learning.attribution import attribute, isolate
 from bot.kernel.rewrite.learning.findings import Finding, Study
+from bot.kernel.rewrite.learning.message_rules import derive
 from bot.kernel.rewrite.learning.relevance import Reading, Relevance, read
 from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson, Reach
-from bot.kernel.rewrite.messages import MessageRule, derive
+from bot.kernel.rewrite.messages import MessageRule
 from bot.kernel.rewrite.pattern import Pattern, dotted, free_names
 from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Rewrite, Rule, sites_of
