@@ -7,6 +7,7 @@ from datetime import timedelta
 from itertools import islice
 
 from bot import logs
+from bot.drivers.app import genes
 from bot.drivers.app import subject as subjects
 from bot.drivers.app.cases import branch as case_branch
 from bot.drivers.app.cases import closing, govern
@@ -65,6 +66,8 @@ def pushed(ctx: Context) -> None:
     """The default branch has moved, and the configuration may have changed with it."""
     if ctx.info.full_name.lower().endswith("/.github"):
         ctx.cache.delete(f"organisation:{ctx.info.owner}")
+        genes.forget_organisations(ctx)
+    genes.report_faults(ctx)
     if case_branch.case_of(ctx, key := subjects.key_of(ctx.info.default_branch)):
         subject(ctx, key)
     if ctx.tip and "revert" in ctx.clone.show(ctx.tip).message.lower():  # It may start no CI.

@@ -1,6 +1,6 @@
 """The commands that start or change a case: `replay`, `fix`, `retry` and `apply`."""
 
-from bot.drivers.app import issue
+from bot.drivers.app import genes, issue
 from bot.drivers.app.cases import branch, closing, report
 from bot.drivers.app.cases.advance import advance, approve, revise
 from bot.drivers.app.cases.policy import policy_of
@@ -24,7 +24,7 @@ def replay(request: Request) -> Markdown:
     last = request.case or next(reversed(ctx.memory.cases_of(request.subject.key)), None)
     shown = last.work.shown if last and last.awaits_approval else None
     names_diff = shown is not None and len(name) >= SHORTEST_DIGEST and shown.digest.startswith(name)
-    only = ctx.memory.find(name).id if name and not names_diff else None
+    only = genes.find(ctx, name).id if name and not names_diff else None
     approved = shown.digest if last and shown and (names_diff or _approves(request, last, only)) else None
     if last and shown and approved and (shown.edits or not last.ended):
         pull = closing.pull_of(ctx, last)

@@ -1,6 +1,6 @@
 """The commands that change what Evo knows or may do: `learn`, `revoke`, `pause`, `resume` and `backfill`."""
 
-from bot.drivers.app import notes
+from bot.drivers.app import genes, notes
 from bot.drivers.app.cases import closing, govern
 from bot.drivers.app.subject import Declined
 from bot.features.commands import installation
@@ -20,9 +20,10 @@ def learn(request: Request) -> Markdown:
 
 def revoke(request: Request) -> Markdown:
     ctx = request.ctx
-    gene, reason = ctx.memory.find(request.command.argument), f"{request.comment.author.login} revoked it"
+    gene, reason = genes.find(ctx, request.command.argument), f"{request.comment.author.login} revoked it"
     ctx.write(
-        "Revoke a gene", lambda draft: learning.move(draft, draft.memory.find(gene.id), "revoked", reason)
+        "Revoke a gene",
+        lambda draft: learning.move(draft, draft.memory.gene(gene.id) or gene, "revoked", reason),
     )
     closed = closing.recall(ctx, gene.id, f"gene {gene.id} was revoked")
     merged = [

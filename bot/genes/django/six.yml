@@ -8,8 +8,12 @@ rules:
     to: ""
   - rename:
       django.utils.six.BytesIO: io.BytesIO
+      django.utils.six.MAXSIZE: sys.maxsize
       django.utils.six.StringIO: io.StringIO
+      django.utils.six.add_metaclass: _add_metaclass
       django.utils.six.binary_type: bytes
+      django.utils.six.callable: callable
+      django.utils.six.memoryview: memoryview
       django.utils.six.moves.StringIO: io.StringIO
       django.utils.six.moves.cPickle: pickle
       django.utils.six.moves.cStringIO: io.StringIO
@@ -32,6 +36,8 @@ rules:
       django.utils.six.moves.xrange: range
       django.utils.six.moves.zip: zip
       django.utils.six.moves.zip_longest: itertools.zip_longest
+      django.utils.six.next: next
+      django.utils.six.print_: print
       django.utils.six.text_type: str
       django.utils.six.unichr: chr
       django.utils.six.wraps: functools.wraps
@@ -45,6 +51,22 @@ rules:
     to: (int,)
   - replace: django.utils.six.class_types
     to: (type,)
+  - replace: django.utils.six.u($text)
+    to: $text
+  - replace: django.utils.six.b($text)
+    to: $text.encode("latin-1")
+  - replace: django.utils.six.iterlists($mapping)
+    to: iter($mapping.lists())
+  - replace: django.utils.six.raise_from($error, $cause)
+    to: raise $error from $cause
+  - replace: django.utils.six.reraise($type, $error, $traceback)
+    to: raise ($error or $type()).with_traceback($traceback)
+  - replace: django.utils.six.assertCountEqual($case, $$$arguments)
+    to: $case.assertCountEqual($$$arguments)
+  - replace: django.utils.six.assertRaisesRegex($case, $$$arguments)
+    to: $case.assertRaisesRegex($$$arguments)
+  - replace: django.utils.six.assertRegex($case, $$$arguments)
+    to: $case.assertRegex($$$arguments)
   - replace: django.utils.six.PY2
     to: "False"
   - replace: django.utils.six.PY3
@@ -60,6 +82,15 @@ rules:
   - replace: django.utils.six.with_metaclass($meta, $$$bases)
     to: $$$bases, metaclass=$meta
 imports: [import django.utils.six]
+define:
+  - |
+    def _add_metaclass(metaclass):
+        def rebuild(cls):
+            implied = ("__dict__", "__weakref__", *vars(cls).get("__slots__", ()))
+            body = {name: value for name, value in vars(cls).items() if name not in implied}
+            return metaclass(cls.__name__, cls.__bases__, dict(body, __qualname__=cls.__qualname__))
+
+        return rebuild
 examples:
   - log: |
       ImportError: cannot import name 'six' from 'django.utils'

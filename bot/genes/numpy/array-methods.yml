@@ -1,13 +1,16 @@
 summary: Replace the methods that NumPy's arrays have lost
-reason: NumPy 2.0 removed `ptp`, `itemset` and `newbyteorder` from arrays, and 2.3 removed `tostring`.
+reason: NumPy 2.0 removed `ptp` and `newbyteorder` from arrays, and 2.3 removed `tostring`.
 signals:
-  - "`(ptp|itemset|newbyteorder)` was removed from the ndarray class"
-  - "'numpy\\.ndarray' object has no attribute '(ptp|itemset|newbyteorder|tostring)'"
+  - "`(ptp|newbyteorder)` was removed from the ndarray class"
+  - "'numpy\\.ndarray' object has no attribute '(ptp|newbyteorder|tostring)'"
 rules:
   - replace: $array.ptp($$$arguments)
     to: numpy.ptp($array, $$$arguments)
   - replace: $array.tostring()
     to: $array.tobytes()
+  - replace: $array.newbyteorder($$$order)
+    to: $array.view($array.dtype.newbyteorder($$$order))
+    where: line
 imports: [import numpy]
 examples:
   - log: |
@@ -22,3 +25,15 @@ examples:
 
       heights = numpy.array([1, 4])
       print(numpy.ptp(heights, axis=0))
+  - log: |
+      AttributeError: `newbyteorder` was removed from the ndarray class in NumPy 2.0. Use `arr.view(arr.dtype.newbyteorder(order))` instead.
+    before: |
+      import numpy
+
+      heights = numpy.array([1, 4], dtype=">i2")
+      print(heights.byteswap().newbyteorder())
+    after: |
+      import numpy
+
+      heights = numpy.array([1, 4], dtype=">i2")
+      print(heights.byteswap().view(heights.byteswap().dtype.newbyteorder()))

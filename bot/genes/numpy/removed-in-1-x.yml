@@ -1,4 +1,4 @@
-summary: Replace the functions that NumPy 1.23 to 1.25 removed
+summary: Replace the functions that NumPy 1 removed
 reason: Each was a thin wrapper or an alias.
 rules:
   - replace: numpy.asscalar($array)
@@ -7,6 +7,7 @@ rules:
     to: len(numpy.atleast_1d($array))
   - rename:
       numpy.loads: pickle.loads
+      numpy.rank: numpy.ndim
       numpy.testing.utils: numpy.testing
       numpy.typeDict: numpy.sctypeDict
       numpy.warnings: warnings

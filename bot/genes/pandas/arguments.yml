@@ -1,7 +1,7 @@
 summary: Use the argument names of pandas 2
 reason: pandas 2.0 removed the old ones.
 signals:
-  - unexpected keyword argument '(line_terminator|closed|error_bad_lines|null_counts)'
+  - unexpected keyword argument '(line_terminator|closed|error_bad_lines|null_counts|squeeze)'
 rules:
   - argument: line_terminator
     of: [$data.to_csv]
@@ -12,13 +12,34 @@ rules:
   - argument: closed
     of: [pandas.bdate_range, pandas.date_range]
     to: inclusive
+  - replace: pandas.read_csv($$$arguments, squeeze=True)
+    to: pandas.read_csv($$$arguments).squeeze("columns")
+  - replace: pandas.read_excel($$$arguments, squeeze=True)
+    to: pandas.read_excel($$$arguments).squeeze("columns")
+  - replace: pandas.read_table($$$arguments, squeeze=True)
+    to: pandas.read_table($$$arguments).squeeze("columns")
   - text: \berror_bad_lines=False(,\s*)warn_bad_lines=False
     to: on_bad_lines="skip"
     files: ["*.py"]
   - text: \berror_bad_lines=False(,\s*warn_bad_lines=True)?
     to: on_bad_lines="warn"
     files: ["*.py"]
+imports: [import pandas]
 examples:
+  - log: |
+      TypeError: read_csv() got an unexpected keyword argument 'squeeze'
+    before: |
+      import io
+
+      import pandas as pd
+
+      print(pd.read_csv(io.StringIO("a\n1"), squeeze=True).tolist())
+    after: |
+      import io
+
+      import pandas as pd
+
+      print(pd.read_csv(io.StringIO("a\n1")).squeeze("columns").tolist())
   - log: |
       TypeError: NDFrame.to_csv() got an unexpected keyword argument 'line_terminator'. Did you mean 'lineterminator'?
     before: |

@@ -10,6 +10,7 @@ rules:
       distutils.util.get_platform: sysconfig.get_platform
       distutils.util.strtobool: _strtobool
       distutils.version.LooseVersion: _LooseVersion
+      distutils.version.StrictVersion: _StrictVersion
   - replace: distutils.spawn.find_executable($name)
     to: shutil.which($name)
   - replace: distutils.spawn.find_executable($name, $path)
@@ -61,7 +62,68 @@ define:
 
         def __lt__(self, other):
             return self.version < _LooseVersion(str(other)).version
+  - |
+    import functools
+    import re
+
+
+    @functools.total_ordering
+    class _StrictVersion:
+        """A version such as 1.2, 1.2.3 or 1.2b1. Any other text is an error."""
+
+        def __init__(self, vstring):
+            found = re.match(r"(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?$", vstring)
+            if not found:
+                raise ValueError("invalid version number '%s'" % vstring)
+            self.version = tuple(int(part or 0) for part in found.group(1, 2, 3))
+            self.prerelease = (found.group(4), int(found.group(5))) if found.group(4) else None
+            self._order = (self.version, self.prerelease or ("final", 0))
+
+        def __str__(self):
+            numbers = self.version if self.version[2] else self.version[:2]
+            return ".".join(map(str, numbers)) + "".join(map(str, self.prerelease or ()))
+
+        def __eq__(self, other):
+            return self._order == _StrictVersion(str(other))._order
+
+        def __lt__(self, other):
+            return self._order < _StrictVersion(str(other))._order
 examples:
+  - log: |
+      ModuleNotFoundError: No module named 'distutils'
+    before: |
+      from distutils.version import StrictVersion
+
+      print(StrictVersion("1.10.0b1") < "1.10", StrictVersion("1.10.0b1"))
+    after: |
+      import functools
+      import re
+
+
+      @functools.total_ordering
+      class _StrictVersion:
+          """A version such as 1.2, 1.2.3 or 1.2b1. Any other text is an error."""
+
+          def __init__(self, vstring):
+              found = re.match(r"(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?$", vstring)
+              if not found:
+                  raise ValueError("invalid version number '%s'" % vstring)
+              self.version = tuple(int(part or 0) for part in found.group(1, 2, 3))
+              self.prerelease = (found.group(4), int(found.group(5))) if found.group(4) else None
+              self._order = (self.version, self.prerelease or ("final", 0))
+
+          def __str__(self):
+              numbers = self.version if self.version[2] else self.version[:2]
+              return ".".join(map(str, numbers)) + "".join(map(str, self.prerelease or ()))
+
+          def __eq__(self, other):
+              return self._order == _StrictVersion(str(other))._order
+
+          def __lt__(self, other):
+              return self._order < _StrictVersion(str(other))._order
+
+
+      print(_StrictVersion("1.10.0b1") < "1.10", _StrictVersion("1.10.0b1"))
   - log: |
       ModuleNotFoundError: No module named 'distutils'
     before: |

@@ -14,6 +14,7 @@ from bot.drivers.app.subject import Declined, Subject
 from bot.drivers.model_context import build_task
 from bot.kernel import gate, splices
 from bot.kernel.change import Change
+from bot.kernel.genes.drafts import drafted
 from bot.kernel.memory.cases import CaseRecord, Cost
 from bot.kernel.memory.events import Attempted, Event, Spent
 from bot.kernel.memory.growth import ModelAttempt
@@ -63,6 +64,8 @@ def ask(
         return case, fixer.run(result.fixer, level.problem)
     if not result.change:
         raise _declined(ctx, case, result)
+    if drafts := drafted(result.gene, level.problem, result.change, task.secrets):
+        ctx.record(f"Case {case.id}: keep the model's rules", *drafts)
     return case, _mutation(case, result.change, result.title)
 
 

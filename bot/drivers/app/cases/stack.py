@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import prod
 
-from bot.drivers.app import failures, inherited
+from bot.drivers.app import failures, genes, inherited
 from bot.drivers.app.cases import branch
 from bot.drivers.app.context import Context
 from bot.drivers.app.failures import Red
@@ -90,7 +90,8 @@ def _problem(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> Prob
         on_default_branch=subject.is_default_branch,
         since_green=since_green(ctx, red.failures) if subject.is_repair and is_at_base else None,
         uploads=uploads_for(ctx, red.failures, case.parent_sha),
-        only=ctx.memory.find(case.request.only) if case.request.only else None,
+        gene_files=genes.files(ctx),
+        only=genes.find(ctx, case.request.only) if case.request.only else None,
         asked=case.asked,
         weight=lambda gene: prod(weigh(gene) for weigh in weighers),
         kept=Change() if is_at_base else ctx.clone.change(case.base, case.parent_sha),
