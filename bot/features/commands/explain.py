@@ -8,6 +8,7 @@ from bot.drivers.app import notes
 from bot.drivers.app.cases import branch, fixer, govern
 from bot.drivers.app.cases.policy import policy_of
 from bot.drivers.app.cases.stack import stack_of
+from bot.drivers.app.genes import written
 from bot.drivers.app.services import now
 from bot.features.commands.request import Request
 from bot.git.store_backend import BRANCH as STORE
@@ -60,6 +61,7 @@ def status(request: Request) -> Markdown:
         pace=governor.pace(activity.cases, now(), activity.spent),
         cases=[case for case in branch.open_cases(ctx) if not case.ended],
         held=govern.waiting(ctx),
+        gene_faults=written(ctx).faults,
         spent=ctx.memory.spent_on(now()),
         has_model=ctx.settings.has_model,
         states=Counter(gene.state for gene in ctx.memory.genes.values()),
