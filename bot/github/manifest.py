@@ -25,7 +25,7 @@ class Option:
 OPTIONS = (
     Option(
         "actions",
-        allows="rerun flaky jobs and run a repository's declared fixers",
+        allows="rerun flaky jobs and run a repository's tools and fixers",
         risk="Whoever holds the App's key could start, rerun or cancel any workflow, deployments too.",
     ),
     Option(

@@ -131,11 +131,15 @@ def learn(stage: Stage) -> None:
 def replay(stage: Stage) -> None:
     """The same failure comes back on another branch"""
     shop = stage.shop
-    shop.commit(samples.BROKEN, "Bring over the settings from an old checkout", branch="old-settings")
+    copied = {
+        path.replace("settings", "old_settings"): text.replace("from settings", "from old_settings")
+        for path, text in samples.BROKEN.items()
+    }
+    shop.commit(copied, "Bring over the settings from an old checkout", branch="old-settings")
     shop.open_pull("old-settings", "Bring over the old settings")
     stage.red(shop, "old-settings")
     pull = stage.replayed(shop)
-    stage.tell("It replayed the stored patch with no model call, and the repository's own CI is green on it.")
+    stage.tell("It replayed that fix with no model call, and the repository's own CI is green on it.")
     shop.merge(pull)
     stage.playground.settle()
     expect(shop.conclusions("old-settings") == {"success"}, "the merged replay turned the branch green")

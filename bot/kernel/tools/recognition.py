@@ -84,10 +84,11 @@ def _located(named: Iterable[str], problem: Problem) -> Iterator[tuple[str, str]
     by_name: dict[str, list[str]] = {}
     for path in problem.tree.paths():
         by_name.setdefault(posixpath.basename(path), []).append(path)
+    under_review = set(problem.under_review.paths)
     for name in dict.fromkeys(named):
         alike = by_name.get(posixpath.basename(name), [])
         below = [(path[: -len(name)].rstrip("/"), path) for path in alike if f"/{path}".endswith(f"/{name}")]
-        reviewed = [place for place in below if place[1] in problem.under_review.paths]
+        reviewed = [place for place in below if place[1] in under_review]
         yield from _likeliest(reviewed or below, problem)
         if not below and name.startswith("/"):
             yield from [("", path) for path in sorted(alike, key=len) if name.endswith(f"/{path}")][-1:]
@@ -133,11 +134,12 @@ def _listed_by(tool: Tool, problem: Problem) -> list[str] | None:
     unread = [f for f in problem.failures if all(signal.tool in _UNREAD for signal in f.signals)]
     said = "\n".join([problem.check, *(failure.excerpt for failure in unread)])
     words = [line.strip().removeprefix("./") for line in said.splitlines()[1:]]
-    listed = [word for word in words if tool.takes(word) and any(_located([word], problem))]
+    names = [word for word in words if tool.takes(word) and re.fullmatch(r"[^:]+\.\w+", word)]
+    paths = [path for _, path in _located(names, problem)] if names else []
+    listed = [name for name in names if any(f"/{path}".endswith(f"/{name}") for path in paths)]
     if not unread or not (listed or re.search(rf"\b({tool.program}|fmt|format|lint)\b", said)):
         return None
-    near = next((path for _, path in _located(listed, problem)), "")
-    found = calls(tool, problem.tree, near, [said])
+    found = calls(tool, problem.tree, paths[0] if paths else "", [said])
     return listed if any({"-l", "--list-different"} & set(call.words) for call in found) else None
 
 
