@@ -54,7 +54,7 @@ rules:
   - replace: django.utils.six.u($text)
     to: $text
   - replace: django.utils.six.b($text)
-    to: $text.encode("latin-1")
+    to: bytes($text, "latin-1")
   - replace: django.utils.six.iterlists($mapping)
     to: iter($mapping.lists())
   - replace: django.utils.six.raise_from($error, $cause)
@@ -92,6 +92,39 @@ define:
 
         return rebuild
 examples:
+  - log: |
+      ImportError: cannot import name 'six' from 'django.utils'
+    before: |
+      from abc import ABCMeta
+
+      from django.utils import six
+
+
+      @six.add_metaclass(ABCMeta)
+      class Table:
+          name = six.b("a")
+
+
+      print(type(Table), Table().name)
+    after: |
+      from abc import ABCMeta
+
+
+      def _add_metaclass(metaclass):
+          def rebuild(cls):
+              implied = ("__dict__", "__weakref__", *vars(cls).get("__slots__", ()))
+              body = {name: value for name, value in vars(cls).items() if name not in implied}
+              return metaclass(cls.__name__, cls.__bases__, dict(body, __qualname__=cls.__qualname__))
+
+          return rebuild
+
+
+      @_add_metaclass(ABCMeta)
+      class Table:
+          name = bytes("a", "latin-1")
+
+
+      print(type(Table), Table().name)
   - log: |
       ImportError: cannot import name 'six' from 'django.utils'
     before: |

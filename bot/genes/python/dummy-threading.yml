@@ -2,7 +2,6 @@ summary: Import threading itself
 reason: Python 3.9 removed the stand-ins for builds without threads.
 rules:
   - rename:
-      _dummy_thread: _thread
       dummy_threading: threading
 examples:
   - log: |

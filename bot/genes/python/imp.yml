@@ -4,15 +4,10 @@ signals:
   - No module named 'imp'
 rules:
   - rename:
-      imp.acquire_lock: _imp.acquire_lock
       imp.cache_from_source: importlib.util.cache_from_source
       imp.find_module: _find_module
-      imp.is_builtin: _imp.is_builtin
-      imp.is_frozen: _imp.is_frozen
       imp.load_module: _load_module
-      imp.lock_held: _imp.lock_held
       imp.new_module: types.ModuleType
-      imp.release_lock: _imp.release_lock
       imp.reload: importlib.reload
       imp.source_from_cache: importlib.util.source_from_cache
   - replace: imp.load_source($name, $path)
@@ -29,11 +24,21 @@ rules:
     to: "5"
   - replace: imp.C_BUILTIN
     to: "6"
+  - replace: imp.acquire_lock()
+    to: _imp.acquire_lock()
+  - replace: imp.lock_held()
+    to: _imp.lock_held()
+  - replace: imp.release_lock()
+    to: _imp.release_lock()
+  - replace: imp.is_builtin($name)
+    to: _imp.is_builtin($name)
+  - replace: imp.is_frozen($name)
+    to: _imp.is_frozen($name)
   - replace: imp.get_magic()
     to: importlib.util.MAGIC_NUMBER
   - replace: imp.get_tag()
     to: sys.implementation.cache_tag
-imports: [import imp, import importlib.util, import sys]
+imports: [import _imp, import imp, import importlib.util, import sys]
 define:
   - |
     import importlib.machinery

@@ -1,12 +1,17 @@
+import ast
+import re
+
 import jsonschema
 import pytest
 import yaml
 
+from bot.kernel.change import Files
 from bot.kernel.config import Config
 from bot.kernel.genes.builtin import builtin_genes
 from bot.kernel.genes.format import schema
-from bot.kernel.genes.matching import answered
+from bot.kernel.genes.matching import answered, old_names
 from bot.kernel.genes.reading import read_gene
+from bot.kernel.genes.rules import File, apply
 from bot.kernel.signals import read_log
 
 
@@ -41,3 +46,33 @@ def test_none_answers_an_error_that_is_no_removal(error):
     failure = read_log(error)
     assert failure.signals
     assert not [gene.id for gene in builtin_genes() if answered(gene.definition, failure)]
+
+
+def spelt_out(gene):
+    """Each name and pattern of a Python gene as a file's text, with words that its edit must hold."""
+    for rule in gene.rules:
+        alone = [rule.model_copy(update={"rename": {old: new}}) for old, new in rule.rename.items()]
+        for each in alone or [rule] * bool(rule.replace):
+            old, new = next(iter(each.rename.items()), (each.replace, each.to))
+            old, new = (re.sub(r"\$+(\w+)", r"the_\1", side) for side in (old, new))
+            wanted = re.findall(r"\w++(?!\.\w)", new)
+            name = next(old_names(each), "")
+            module, _, member = name.rpartition(".")
+            package, _, inner = module.rpartition(".")
+            forms = [(f"import {module or name or 'os'}", old)]
+            forms += [(f"from {module} import {member}", old.replace(name, member))] if module else []
+            forms += [(f"from {package} import {inner}", old.replace(module, inner))] if package else []
+            for statement, code in forms:
+                yield each, f"{statement}\n\n\ndef use():\n    {code}\n", wanted
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("gene", builtin_genes(), ids=lambda gene: gene.id)
+def test_every_rule_works_however_its_name_is_imported(gene):
+    for rule, before, wanted in spelt_out(gene.definition) if gene.definition.language == "python" else ():
+        after = apply(
+            gene.definition, [rule], File("app.py", before, frozenset([5]), frozenset([5])), Files({})
+        )
+        assert after != before
+        assert set(wanted) <= set(re.findall(r"\w+", after)), after
+        ast.parse(after)
