@@ -11,6 +11,7 @@ from bot.sources import (
     names,
     printed,
     replay,
+    siblings,
     tools,
     uploaded,
     written,
@@ -27,6 +28,7 @@ KNOWN: tuple[FixSource, ...] = (
     builtin,
     names,
     hints,
+    siblings,
     hold,
 )
 """Those that need no model."""

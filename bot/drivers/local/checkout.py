@@ -97,6 +97,7 @@ class Checkout:
             on_default_branch=on_default_branch,
             packages=Installed(self.tree.root, check or "", failure.evidence if failure else ""),
             check=check or "",
+            unchecked=not check,
             gene_files=gene_files_in(self.tree.root),
             weight=reputation.weigher(lambda: reputation.reputations(memory.genes.values(), at)),
         )

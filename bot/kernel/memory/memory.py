@@ -33,6 +33,7 @@ from bot.kernel.redact import redact
 from bot.kernel.rewrite import Example, Lesson, isolate, learn
 from bot.kernel.rewrite.learning.message_rules import derive
 from bot.kernel.rewrite.messages import search_keys
+from bot.kernel.rewrite.missing import Missing, missing_in
 from bot.kernel.signals.failure import Signal
 
 ANALYSIS = f"{signals.VERSION}.{rewrite.VERSION}"
@@ -146,6 +147,10 @@ class Memory:
         """Genes, in any state, that may have a rule for these messages, whatever they name."""
         return self._genes(self._by_wording.of_any(search_keys(found)))
 
+    def lacking(self, missing: Missing) -> list[Gene]:
+        """Genes, in any state, that answer some name missing from the same module."""
+        return self._genes(self._by_wording[missing.key])
+
     def holding(self, patch: str) -> list[Gene]:
         genes = self._genes(self._by_patch[patch])
         return [gene for gene in genes if any(capsule.patch == patch for capsule in gene.capsules)]
@@ -168,12 +173,14 @@ class Memory:
         causes = (
             Cause(fingerprint=s.fingerprint, label=label(s)) for s in fix.signals or evidence.failure.signals
         )
+        keys = {rule.key for rule in derive(evidence.change, evidence.failure)}
+        keys |= {missing.key for signal in fix.signals if (missing := missing_in(signal.message))}
         return Analysis(
             version=ANALYSIS,
             causes=tuple(causes),
             tied=bool(fix.signals),
             isolated=bool(fix.change),
-            wordings=tuple(sorted({rule.key for rule in derive(evidence.change, evidence.failure)})),
+            wordings=tuple(sorted(keys)),
         )
 
     def examples(self, gene: Gene) -> list[Example]:

@@ -36,6 +36,8 @@ class Problem:
     """The source of the project's installed packages. The server has none."""
     check: str = ""
     """The check's command, when Evo runs it in a checkout."""
+    unchecked: bool = False
+    """Nothing will run the check on the fix, so a guess must not be offered."""
     uploads: Callable[[], Iterable[Upload | str]] = tuple
     """Downloads the fixes that the red jobs uploaded. For one that cannot be used, it gives the reason."""
 

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
+from bot.kernel.rewrite.missing import Missing, missing_in
 from bot.kernel.rewrite.places import named_lines
 from bot.kernel.signals.failure import Signal
 
@@ -45,11 +47,15 @@ class Clues:
             words_of(word for signal in signals for word in _WORD.findall(signal.message)),
             "\n".join(signal.message for signal in signals),
             evidence,
-            named_lines(signals, paths),
+            named_lines(signals, paths, evidence),
             bool(signals) and all(signal.in_dependency for signal in signals),
         )
 
-    @property
+    @cached_property
+    def missing(self) -> list[Missing]:
+        return list(filter(None, map(missing_in, self.message.split("\n"))))
+
+    @cached_property
     def anchors(self) -> frozenset[str]:
         """The words that a rule must keep as they are."""
         return self.symbols | {word for word in self.said if is_distinctive(word) and not word.isalpha()}

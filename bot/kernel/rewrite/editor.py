@@ -114,7 +114,9 @@ class Editor:
         source = self._source
         importer = Importer(self._path, source.module, self._named, self._project)
         moves = self._moves(importer)
-        chosen = self._choose([option for taught in self._rules for option in self._options(taught, moves)])
+        leading = (taught for taught in self._rules if not taught.follows)
+        chosen = self._choose([option for taught in leading for option in self._options(taught, moves)])
+        chosen += self._choose(list(self._following(chosen, moves)))
         self._result.used += [option.taught for option in chosen]
         self._result.at_named_line |= any(option.named for option in chosen)
         splices = [splice for _, site, _ in chosen for splice in site.marked or [site.splice]]
@@ -142,10 +144,8 @@ class Editor:
 
     def _replaced_imports(self, moves: Collection[Import]) -> list[Import]:
         """The imports of names that a rule replaces by something which is not imported in their place."""
-        rules = (
-            each.rule for each in self._rules if isinstance(each.rule, Rewrite) and each.reach != "named"
-        )
-        names = {old for rule in rules if len(rule.pattern) == 2 * len(old := dotted(rule.pattern)) - 1}
+        rules = (each.rule for each in self._rules if each.reach != "named")
+        names = {dotted(rule.pattern) for rule in rules if isinstance(rule, Rewrite) and rule.renames}
         return [each for each in self._source.imports if each.path in names and each not in moves]
 
     def _options(self, taught: LearnedRule, moves: dict[Import, Import]) -> Iterator[Option]:
@@ -169,6 +169,16 @@ class Editor:
             proven = not (picky or site.common) or self._is_known(taught, site.owner & known)
             if proven and not healthy and taught.reach != "named":
                 yield Option(taught, site, False)
+
+    def _following(self, chosen: list[Option], moves: dict[Import, Import]) -> Iterator[Option]:
+        """The sites, in each function that is being changed, of the rules that go with that change."""
+        source, function_at = self._source, self._source.module.function_at
+        for taught in (each for each in self._rules if each.follows):
+            functions = {function_at(option.site.splice.start) for option in chosen} - {None}
+            sites = sites_of(taught.rule, self._path, source, moves)
+            yield from (
+                Option(taught, site, False) for site in sites if function_at(site.splice.start) in functions
+            )
 
     def _named_among(self, taught: LearnedRule, sites: list[Site]) -> set[Site]:
         """The sites that the failure means. Of several in one statement, those most like the teacher's."""

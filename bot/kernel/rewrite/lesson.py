@@ -44,6 +44,8 @@ class LearnedRule:
     shapes: tuple[str, ...] = ()
     signatures: tuple[str, ...] = ()
     """If the fault lies in a call's arguments, those of the calls that were fixed. Others are healthy."""
+    follows: bool = False
+    """It holds only in a function whose head another rule changes, as `await` goes with `async`."""
     ambiguous: bool = False
     """The message offers several replacements, so the choice must depend on the arguments."""
     advised: bool = False

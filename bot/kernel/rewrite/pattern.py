@@ -62,9 +62,20 @@ def carrying(pattern: Pattern, template: Pattern) -> Pattern:
     """The template, with each part that it shares with the pattern marked as carried over."""
     blocks = SequenceMatcher(None, pattern, template, autojunk=False).get_matching_blocks()
     kept = {new + i: old + i for old, new, size in blocks for i in range(size)}
-    return tuple(
+    marked = (
         replace(part, kept=pattern.index(part) if part.is_hole else kept.get(at))
         for at, part in enumerate(template)
+    )
+    return with_new_roles(pattern, tuple(marked))
+
+
+def with_new_roles(pattern: Pattern, template: Pattern) -> Pattern:
+    """An attribute that becomes a bare name is a new name, and not one that is carried over."""
+    return tuple(
+        replace(part, kept=None)
+        if part.kind == "token" and part.kept and pattern[part.kept - 1].value in DOTS and left not in DOTS
+        else part
+        for left, part in zip(["", *(part.value for part in template)], template, strict=False)
     )
 
 

@@ -21,21 +21,30 @@ def is_ours(path: str) -> bool:
     return not (_VENDORED.search(path) or is_lock_file(path))
 
 
-def resolve(named: str, paths: Iterable[str]) -> str | None:
-    """The file that a log means. Its path may start above the repository, or inside a package."""
+def resolve(named: str, paths: Iterable[str], log: str = "") -> str | None:
+    """The file that a log means. Its path may start above the repository, or inside a package.
+
+    If several packages have such a file, it is the one whose folder the log mentions.
+    """
     named = named.replace("\\", "/").removeprefix("./")
     name = basename(named)
     alike = [path for path in paths if path.endswith(name)]
     if above := [path for path in alike if f"/{named}".endswith(f"/{path}")]:
         return max(above, key=len)
     below = [path for path in alike if path.endswith(f"/{named}")]
+    if len(below) > 1:
+        below = [path for path in below if _mentions(log, path.removesuffix(f"/{named}"))]
     return below[0] if len(below) == 1 else None
 
 
-def named_lines(signals: Iterable[Signal], paths: Collection[str]) -> dict[str, set[int]]:
+def _mentions(log: str, folder: str) -> bool:
+    return bool(re.search(rf"(?<![\w.-]){re.escape(folder)}(?![\w-])", log))
+
+
+def named_lines(signals: Iterable[Signal], paths: Collection[str], log: str = "") -> dict[str, set[int]]:
     """The files among `paths` that the signals name, each with the lines named in it."""
     sites = [site for signal in signals for site in ((signal.file, signal.line), *signal.sites)]
-    found = {file: resolve(file, paths) for file in {file for file, _ in sites if file}}
+    found = {file: resolve(file, paths, log) for file in {file for file, _ in sites if file}}
     named: dict[str, set[int]] = {}
     for file, line in sites:
         if file and (path := found[file]):

@@ -47,7 +47,7 @@ def propose(lesson: Lesson, examples: Sequence[Example], failure: Failure, tree:
 class _Proposer:
     def __init__(self, lesson: Lesson, failure: Failure, tree: Tree) -> None:
         self._lesson, self._failure, self._tree = _situated(lesson, failure), failure, tree
-        self._clues = Clues.of(failure.signals, tree.paths())
+        self._clues = Clues.of(failure.signals, tree.paths(), f"{failure.excerpt}\n{failure.evidence}")
         self._doubt = self._obstacle = ""
 
     def propose(self, examples: Sequence[Example]) -> Proposals:

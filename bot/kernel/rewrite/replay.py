@@ -139,6 +139,9 @@ class Replay:
 
     def _require_an_answer(self) -> None:
         used, named = self.used, self._clues.lines
+        code = {self._packages.of(path) for path in self._edits if language_of(path).grammar}
+        if not named and len(code) > 1 and all(isinstance(each.rule, Rewrite) for each in used):
+            raise Unsure("several packages have such code, and the log does not say which one failed")
         if named and used and all(each.at_site for each in used) and named.keys().isdisjoint(self._edits):
             raise Unsure(f"no rule fits {next(iter(named))}, where the failure is")
         ours = any(edit.at_named_line for edit in self._edits.values())

@@ -44,6 +44,8 @@ class Source:
         self.module = module_of(text, language)
         self.comments, self.statements = self.module.comments, self.module.statements
         self.imports = self.module.imports
+        self.meant = [self._given.get(each.head, each) for each in self.imports]
+        """What each of the imports stands for."""
         self.origin: dict[int, Import] = {}
         """The import behind each root token."""
         self.tokens = self._spelled_out(list(self._plain()))
@@ -134,7 +136,10 @@ class Source:
         """Whether a new import would be hidden at this token, or would change what a name means elsewhere."""
         module, name = self.module, new.head
         seen = module.lookup(name, self.tokens[at].start) + module.lookup(name, 0)
-        others = (each.imported for each in seen if not (replaced and each.imported == replaced))
+        written = module.dotted_at(self.tokens[at].start)
+        alike = (module.dotted_at(use)[: len(written)] == written for use in module.variables.get(name, ()))
+        retired = replaced if all(alike) else None
+        others = (each.imported for each in seen if not (retired and each.imported == retired))
         if any(each is None or each.head_path != new.head_path for each in others):
             return True
         return any(not module.lookup(name, use) for use in module.variables.get(name, ()))

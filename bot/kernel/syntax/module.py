@@ -173,6 +173,21 @@ class Module:
             return None
         return found[0].imported if found[0].guarded or all(each.imported for each in found) else None
 
+    def function_at(self, at: int) -> Span | None:
+        """The innermost function around this offset, from its first decorator to its end."""
+        around = self._functions[: bisect_right(self._functions, (at, len(self.text)))]
+        return next((each for each in reversed(around) if at < each[1]), None)
+
+    @cached_property
+    def _functions(self) -> list[Span]:
+        if not (self.tree and self.grammar):
+            return []
+        nodes = self.tree.nodes(*(kind for kind, scope in self.grammar.scopes.items() if scope == "function"))
+        parents = ((node, node.parent()) for node in nodes)
+        return sorted(
+            span(up if up and up.kind() == "decorated_definition" else node) for node, up in parents
+        )
+
     def is_guarded(self, at: int) -> bool:
         """Whether this offset lies in one of several ways to do a thing, kept for different versions."""
         return any(start <= at < end for start, end in self._guards)

@@ -1,6 +1,7 @@
 """Follows names from one file of a repository to another."""
 
 import re
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from posixpath import basename, dirname, join
 
@@ -53,8 +54,11 @@ class Project:
         """The full name of what is imported, followed through the repository's re-exports."""
         return self.followed(importer, imported.path)
 
-    def followed(self, importer: str, name: Path) -> Path:
-        """What a full name comes to outside the repository. One that the repository defines stays."""
+    def followed(self, importer: str, name: Path, avoiding: Collection[Path] = ()) -> Path:
+        """What a full name comes to outside the repository. One that the repository defines stays.
+
+        Of the meanings that a name has for different versions, it takes the first that is not to be avoided.
+        """
         path, file = name, importer
         for _ in range(MOST_STEPS):
             homes = ((depth, self.module_file(file, path[:depth])) for depth in range(len(path), 0, -1))
@@ -62,9 +66,14 @@ class Project:
             if home is None:
                 return name if path[0].startswith(".") else path
             module = parse(home, self._tree.read(home) or "")
-            if depth == len(path) or not (meant := meaning(module, path[depth])):
+            meant = (
+                [each for each in _meanings(module, path[depth]) if each not in avoiding]
+                if path[depth:]
+                else []
+            )
+            if not meant:
                 return name
-            path, file = meant + path[depth + 1 :], home
+            path, file = meant[0] + path[depth + 1 :], home
         return name
 
     def defines(self, name: str) -> bool:
@@ -101,19 +110,14 @@ class Project:
         return False
 
 
-def meaning(module: Module, name: str, at: int = 0) -> Path | None:
-    """The full name that `name` was first given: by an import, or by `name = some.imported.thing`."""
-    rest: Path = ()
-    for _ in range(MOST_STEPS):
-        found = module.lookup(name, at)
-        first = min(found, key=lambda each: each.at, default=None)
-        if first is None:
-            exports = (item.imported for each in module.statements if each.exports for item in each.items)
-            return next((each.path + rest for each in exports if each.local == name), None)
-        if first.imported:
-            return first.imported.head_path + rest
-        if not (alias := _ALIAS.match(module.text, first.at)):
-            return None
-        name, *names = module.dotted_at(at := alias.end())
-        rest = (*names, *rest)
-    return None
+def _meanings(module: Module, name: str) -> Iterator[Path]:
+    """The full names that a file gives `name`: by importing it, or by `name = some.imported.thing`."""
+    exports = (item.imported for each in module.statements if each.exports for item in each.items)
+    yield from (each.path for each in exports if each.local == name)
+    for declaration in sorted(module.lookup(name, len(module.text)), key=lambda each: each.at):
+        if declaration.imported:
+            yield declaration.imported.head_path
+        elif alias := _ALIAS.match(module.text, declaration.at):
+            head, *rest = module.dotted_at(alias.end())
+            if imported := module.resolve(head, alias.end()):
+                yield (*imported.head_path, *rest)

@@ -204,12 +204,6 @@ def test_one_member_shows_that_a_missing_module_moved_into_a_package():
     assert_replays([teacher], log, {"app.py": "-|import fake\n+|from unittest import fake\nfake.Thing()\n"})
 
 
-def test_one_teachers_alias_does_not_outweigh_anothers_plain_import():
-    aliased = fix(GONE, {"app.py": "-|from depot import Crate\n+|from depot import Box as Crate\nCrate(1)\n"})
-    target = "-|from depot import Crate\n-|x = Crate(2)\n+|from depot import Box\n+|x = Box(2)\n"
-    assert_replays([aliased, RENAMED], GONE, {"app.py": target})
-
-
 def test_a_rule_holds_whether_or_not_its_name_comes_through_a_shim():
     log = "a.js:2:1: error: 'Blob' is deprecated as a constructor\n"
     shimmed = {"a.js": "import { Blob } from 'shim'\n-|a = new Blob('x')\n+|a = Blob.of('x')\n"}

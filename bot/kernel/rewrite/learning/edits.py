@@ -121,7 +121,11 @@ class Alignment:
             change, (lost, gained) = self.columns[other], self._names(other, other)
             between = range(end, change.start)
             alone = any(map(self.is_anchor, range(change.start, change.end)))
-            apart = any(self.before.value(at) == "," or self.before.starts_line(at) for at in between)
+            shift = change.new_start - change.start
+            breaks = (
+                at for at in between if self.before.starts_line(at) and self.after.starts_line(at + shift)
+            )
+            apart = any(self.before.value(at) == "," for at in between) or any(True for _ in breaks)
             apart = apart or (
                 self.before.starts_line(change.start) and self.after.starts_line(change.new_start)
             )
@@ -183,6 +187,8 @@ class Alignment:
             wanted = self._on_line(start - 1) or self._on_line(start)
         if source.language.code:
             wanted += self._role(min([start, *wanted]), max([end - 1, *wanted]))
+            joins_lines = start < end and source.starts_line(end) and not self.after.starts_line(new[1])
+            wanted += [end] if joins_lines and range(*new) and source.value(end) in KEYWORDS else []
         return [at for at in wanted if 0 <= at < len(source.tokens)]
 
     def _code_context(self, start: int, end: int) -> list[int]:

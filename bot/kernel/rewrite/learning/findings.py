@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from textwrap import dedent
 
 from bot.kernel.rewrite.clues import Clues, is_version, words_of
 from bot.kernel.rewrite.learning.edits import Alignment, Edit
 from bot.kernel.rewrite.learning.holes import generalise
+from bot.kernel.rewrite.learning.wrapping import as_reported, handed_on, unwrapped
 from bot.kernel.rewrite.pattern import spelled
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Prune, Rewrite, Rule
 from bot.kernel.rewrite.rules.entries import name_of
@@ -19,6 +21,8 @@ from bot.kernel.rewrite.source import Source, source_of
 from bot.kernel.syntax.imports import Import, Path, starts_with
 from bot.kernel.syntax.languages import PLAIN, language_of
 from bot.kernel.syntax.lines import Block, bare, differences
+from bot.kernel.syntax.module import module_of
+from bot.kernel.syntax.project import Project
 
 LONGEST_EDIT = 1000
 """In characters. A longer edit is a rewrite, not an instance of a rule."""
@@ -37,14 +41,25 @@ class Finding:
     """The words of what it changes, and of what that belongs to."""
     brings: frozenset[str] = frozenset()
     """The words that it adds."""
+    wraps: bool = False
+    """It keeps old versions working beside the fix."""
 
 
 class Study:
     """One file of a patch, read in the light of its failure."""
 
-    def __init__(self, path: str, before: str, after: str, clues: Clues) -> None:
-        self.path, self._clues = path, clues
-        self.before, self.after = source_of(before, language_of(path)), source_of(after, language_of(path))
+    def __init__(
+        self, path: str, before: str, after: str, clues: Clues, patch: Project | None = None
+    ) -> None:
+        """`patch` holds the files of the whole change, as it left them."""
+        self.path, self._clues, language = path, clues, language_of(path)
+        old = module_of(before, language)
+        new = module_of(unwrapped(old, module_of(after, language), clues), language)
+        self._written = after
+        reported = as_reported(path, old, clues)
+        given = reported | (handed_on(path, old, new, patch, clues) if patch else {})
+        self.before = Source(before, language, reported) if reported else source_of(before, language)
+        self.after = Source(new.text, language, given) if given else source_of(new.text, language)
         # The teacher's own variables say nothing about other code, even when the log names them.
         own = self.before.defined & self.after.defined
         self._alignment = Alignment(self.before, self.after, clues.anchors - own)
@@ -59,7 +74,23 @@ class Study:
         edits = [self._finding(self._alignment, edit) for edit in self._alignment.edits()]
         whole = [each for each in found if isinstance(each.rule, Pin | Drop | Add)]
         edits = [each for each in edits if not (_overlaps(each, whole) or _implied(each.rule, found))]
-        return found + edits + list(self._wordings())
+        return found + edits + list(self._wordings()) + list(self._wrappings())
+
+    def _wrappings(self) -> Iterator[Finding]:
+        """The lines that were left out to find the core, and new ones that hand on the name that failed.
+
+        They teach nothing, but they are part of the fix.
+        """
+        module, lines = self.after.module, set[int]()
+        if self._written != module.text:
+            pairs = enumerate(zip_longest(bare(self._written), bare(module.text)), 1)
+            lines = {line for line, (written, core) in pairs if written != core}
+        for name in {each.name for each in self._clues.missing} - self.before.module.top_names:
+            lines |= {module.line_of(each.at) for each in module.lookup(name, len(module.text))}
+        return (
+            Finding(self.path, None, range(0), range(n, n + 1), frozenset(), wraps=True)
+            for n in sorted(lines)
+        )
 
     def _finding(self, alignment: Alignment, edit: Edit) -> Finding:
         before, after = alignment.before, alignment.after
@@ -77,31 +108,30 @@ class Study:
     def _imports(self) -> Iterator[Finding]:
         """Uses of a name show most changes to its import. These are the ones that need no use."""
         before, after, language = self.before, self.after, self.before.language.name
-        meant = {each.local: each for each in reversed(after.imports)}
-        gone = [each for each in dict.fromkeys(before.imports) if meant.get(each.local) != each]
-        come = [each for each in meant.values() if each not in before.imports]
-        idle = [each for each in come if not after.module.uses(each)]
+        had, written = (
+            dict(zip(before.meant, before.imports, strict=True)),
+            dict(zip(after.meant, after.imports, strict=True)),
+        )
+        meant = {each.local: each for each in reversed(after.meant)}
+        gone = [each for each in had if meant.get(each.local) != each]
+        come = [each for each in meant.values() if each not in had]
+        idle = [each for each in come if not after.module.uses(written[each])]
         for old in gone:
-            heirs = [new for new in come if new.local == old.local] or (idle if len(gone) == 1 else [])
+            heirs = [new for new in come if new.local == old.local] or (
+                idle if len(gone) == 1 and not before.module.uses(had[old]) else []
+            )
             rule: Rule | None = self._move(old.path, heirs[0].path, heirs[0]) if len(heirs) == 1 else None
             if heirs and heirs[0].path == old.path:
                 continue
-            if rule or not before.module.uses(old):
-                lines = _import_lines(after, heirs[0]) if heirs else range(0)
+            if rule or not before.module.uses(had[old]):
+                lines = _import_lines(after, written[heirs[0]]) if heirs else range(0)
                 about = words_of([*old.path, *([] if rule else [old.local])])
                 brings = words_of(heirs[0].path) - about if heirs else frozenset()
-                yield Finding(
-                    self.path, rule or Prune(language), _import_lines(before, old), lines, about, brings
-                )
-        for new in come:
-            if before.lacks(new.head):
-                yield Finding(
-                    self.path,
-                    Provide(language, new),
-                    range(0),
-                    _import_lines(after, new),
-                    words_of([new.head]),
-                )
+                old_lines = _import_lines(before, had[old])
+                yield Finding(self.path, rule or Prune(language), old_lines, lines, about, brings)
+        for new in (each for each in come if before.lacks(each.head)):
+            lines = _import_lines(after, written[new])
+            yield Finding(self.path, Provide(language, new), range(0), lines, words_of([new.head]))
 
     def _move(self, old: Path, new: Path, taught: Import | None) -> Rewrite:
         """A missing module that went elsewhere in its package, or into another package, moves whole."""
@@ -113,7 +143,10 @@ class Study:
             and old[-1] not in self._clues.said
             and not starts_with(new, old[:-1])
         )
-        if gone and len(new) > 1 and old[-1] == new[-1] and old[0].lower() == new[0].lower():
+        related = old[0].lower() == new[0].lower() or (len(old) > 2 and old[1:] == new[1:])
+        if taught and taught.form == "member" and taught.aliased and taught.local == old[-1]:
+            taught = Import.member(taught.path)  # The alias only spared the teacher renaming the uses.
+        if gone and len(new) > 1 and old[-1] == new[-1] and related:
             old, new = old[:-1], new[:-1]
             taught = taught if taught and len(taught.path) <= len(new) else Import(new, dot.join(new))
         elif gone and len(new) > len(old) and new[-len(old) :] == old:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from bot.kernel.rewrite.learning.edits import Alignment, Edit
-from bot.kernel.rewrite.pattern import Part, matches
+from bot.kernel.rewrite.pattern import Part, matches, with_new_roles
 from bot.kernel.rewrite.rules.rewrite import Rewrite
 from bot.kernel.rewrite.source import CONSTANTS, KEYWORDS, Source
 from bot.kernel.syntax.imports import Import
@@ -176,12 +176,13 @@ def _rule(alignment: Alignment, edit: Edit, holes: dict[Span, list[Span]]) -> Re
             template[at] = replace(part, kept=carried)
     roots = [at for at, part in template.items() if part.kind == "root" and at in after.origin]
     imports = tuple(dict.fromkeys(_import_at(after, at) for at in roots))
-    return Rewrite(before.language.name, tuple(pattern.values()), tuple(template.values()), imports=imports)
+    old = tuple(pattern.values())
+    return Rewrite(before.language.name, old, with_new_roles(old, tuple(template.values())), imports=imports)
 
 
 def _import_at(source: Source, root: int) -> Import:
     origin = source.origin[root]
-    fitting = [each for each in source.imports if each.head == origin.head and source.spells(root, each.path)]
+    fitting = [each for each in source.meant if each.head == origin.head and source.spells(root, each.path)]
     return max(fitting, key=lambda each: len(each.path), default=Import(origin.head_path, origin.head))
 
 

@@ -1,7 +1,7 @@
 """Tries each rule on its own teacher, and pools what several teachers agree on."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import get_args
@@ -21,7 +21,8 @@ from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Rewrite, Rule, sit
 from bot.kernel.rewrite.rules.site import Site, Unsure
 from bot.kernel.rewrite.source import CONSTANTS, KEYWORDS, Source
 from bot.kernel.syntax.imports import Import, Path, starts_with
-from bot.kernel.syntax.languages import DOTS
+from bot.kernel.syntax.languages import CLOSERS, DOTS, PROGRAMS
+from bot.kernel.syntax.module import Module
 
 MOST_RULES = 100
 
@@ -31,14 +32,35 @@ def learn(examples: Iterable[Example]) -> Lesson:
     reproduced = []
     messages: dict[MessageRule, None] = {}
     for teacher, example in enumerate({each.change.digest: each for each in examples}.values()):
-        shown = list(_shown(example, teacher))[:MOST_RULES]
+        followers = _followers(read(example.change, example.failure), teacher)
+        shown = list(dict.fromkeys([*_shown(example, teacher), *followers]))[:MOST_RULES]
         for taught in shown:
             pool[taught.rule] = _agreed(pool[taught.rule], taught) if taught.rule in pool else taught
         messages |= dict.fromkeys(derive(example.change, example.failure))
         if _reproduces(shown, example):
             reproduced.append(example.change.digest)
-    ranked = sorted(pool.values(), key=lambda taught: -len(taught.teachers))
+    passed_on = (taught for taught in pool.values() if not _needs_agreement(taught, pool))
+    ranked = sorted(passed_on, key=lambda taught: -len(taught.teachers))
     return Lesson(tuple(ranked[:MOST_RULES]), tuple(reproduced), tuple(messages)[:MOST_RULES])
+
+
+def _needs_agreement(taught: LearnedRule, pool: Collection[Rule]) -> bool:
+    """A name that nothing in the old code or the message leads to was chosen for the teacher's own code.
+
+    Such is the class that a bare `except:` gains. It is passed on only once all of several fixes chose it.
+    """
+    rule = taught.rule
+    if (
+        not isinstance(rule, Rewrite)
+        or not PROGRAMS.get(rule.language)
+        or taught.advised
+        or rule.zone != "code"
+    ):
+        return False
+    if _names(rule.pattern) or not (free_names(rule.template) or rule.imports):
+        return False
+    rivals = [each for each in pool if isinstance(each, Rewrite) and each.pattern == rule.pattern]
+    return len(taught.teachers) < 2 or len(rivals) > 1
 
 
 def _agreed(one: LearnedRule, other: LearnedRule) -> LearnedRule:
@@ -81,6 +103,8 @@ def _shown(example: Example, teacher: int) -> Iterator[LearnedRule]:
     for rule, findings in by_rule.items():
         taught = LearnedRule(rule, (teacher,), at_site=at_site, in_dependency=reading.clues.in_dependency)
         study = reading.studies[findings[0].path]
+        if isinstance(rule, Rewrite) and _is_no_drop_in(rule, by_rule):
+            continue
         if isinstance(rule, Rewrite | Drop):
             tried = _tried(taught, findings, reading)
             if tried and isinstance(rule, Rewrite):
@@ -91,6 +115,50 @@ def _shown(example: Example, teacher: int) -> Iterator[LearnedRule]:
             yield replace(taught, private=_private([rule.imported], set(), study, reading))
         else:
             yield replace(taught, at_site=at_site and not isinstance(rule, Pin | Add))
+
+
+def _is_no_drop_in(rule: Rewrite, by_rule: dict[Rule, list[Finding]]) -> bool:
+    """Whether the teacher, in renaming a function, had to reword its arguments at least as often as not."""
+    names = dotted(rule.pattern), dotted(rule.template)
+    reworded = sum(
+        len(findings)
+        for other, findings in by_rule.items()
+        if isinstance(other, Rewrite)
+        and other != rule
+        and (dotted(other.pattern), dotted(other.template)) == names
+    )
+    return rule.renames and reworded >= len(by_rule[rule])
+
+
+def _followers(reading: Reading, teacher: int) -> Iterator[LearnedRule]:
+    """The changes of syntax in each function whose head the fix changed, as `await` goes with `async`."""
+    for study in reading.studies.values():
+        module = study.before.module
+        starts = {each: _first_code(module, each.old_lines[0]) for each in study.findings if each.old_lines}
+        functions = {each: where for each, at in starts.items() if (where := module.function_at(at))}
+        heads = {at for each, at in functions.items() if each in reading.ties and at[0] == starts[each]}
+        inside = (each.rule for each, at in functions.items() if at in heads and each not in reading.ties)
+        for rule in (_less_context(each) for each in inside if isinstance(each, Rewrite)):
+            if rule.template and not _names(rule.pattern + rule.template):
+                yield LearnedRule(rule, (teacher,), follows=True)
+
+
+def _less_context(rule: Rewrite) -> Rewrite:
+    """Without the dotted name that both sides end in."""
+    pattern, template = rule.pattern, rule.template
+    while pattern[1:] and template[1:] and pattern[-1] == template[-1] and pattern[-1].value not in CLOSERS:
+        pattern, template = pattern[:-1], template[:-1]
+    return replace(rule, pattern=pattern, template=template, imports=())
+
+
+def _first_code(module: Module, line: int) -> int:
+    start, end = module.line_span(line)
+    return end - len(module.text[start:end].lstrip())
+
+
+def _names(parts: Pattern) -> set[str]:
+    """Its words, less those of the language itself."""
+    return {p.value for p in parts if not p.is_hole and re.search(r"\w", p.value)} - KEYWORDS - CONSTANTS
 
 
 def _tried(taught: LearnedRule, findings: list[Finding], reading: Reading) -> LearnedRule | None:
@@ -108,8 +176,13 @@ def _tried(taught: LearnedRule, findings: list[Finding], reading: Reading) -> Le
         if had and len(has) >= len(had):
             return None
         shown = [site for site in had if lines.intersection(site.lines)]
-        if shown and not any(
-            site.imports or _squashed(site.splice.text) in _squashed(study.after.text) for site in shown
+        is_move = isinstance(rule, Rewrite) and rule.move
+        if (
+            shown
+            and not is_move
+            and not any(
+                site.imports or _squashed(site.splice.text) in _squashed(study.after.text) for site in shown
+            )
         ):
             return None
         fixed += shown
@@ -137,6 +210,12 @@ def _tried(taught: LearnedRule, findings: list[Finding], reading: Reading) -> Le
             if reading.clues.lines and all(not s.owner or s.owner & owners for s in spared)
             else "alike"
         )
+    if (
+        isinstance(rule, Rewrite)
+        and rule.renames
+        and any(each.is_at(dotted(rule.pattern)) for each in reading.clues.missing)
+    ):
+        reach = "anywhere"  # A name that is gone is gone everywhere, whatever the teacher overlooked.
     shapes = {shape for site in fixed for shape in site.shape}
     removed_symbol = "" if left else _retired(rule, reading.studies[findings[0].path], reading.clues)
     return replace(
@@ -215,7 +294,7 @@ def _with_cautions(
         taught,
         ambiguous=" or " in reading.clues.message and len(choices) > 1 and bool(choices & new),
         advised=bool(new) and new <= reading.clues.said,
-        needs=tuple(sorted(_own_names(rule, study, reading) - old)),
+        needs=tuple(sorted(_own_names(rule, study, reading))),
         private=_private(rule.imports, roots, study, reading, rule.move),
     )
     yield taught

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 
-from bot.kernel.change import Change
+from bot.kernel.change import Change, Files
 from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version, words_of
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.pattern import dotted, show
@@ -15,6 +15,7 @@ from bot.kernel.signals.failure import Failure, Signal
 from bot.kernel.signals.fingerprint import is_stock
 from bot.kernel.syntax.languages import language_of
 from bot.kernel.syntax.lines import Block, differences
+from bot.kernel.syntax.project import Project
 
 LARGEST_FILE = 500_000
 FEW = 3
@@ -65,8 +66,9 @@ def is_generic(signal: Signal) -> bool:
 @lru_cache(maxsize=8)
 def read(change: Change, failure: Failure) -> Reading:
     clues = Clues.of(failure.signals, change.paths, failure.evidence)
+    patch = Project(Files({file.path: file.after for file in change if file.after is not None}))
     studies = {
-        file.path: Study(file.path, file.before, file.after, clues)
+        file.path: Study(file.path, file.before, file.after, clues, patch)
         for file in change
         if file.before is not None
         and file.after is not None
@@ -172,6 +174,8 @@ def _goes_with(finding: Finding, ties: dict[Finding, Relevance]) -> bool:
     """A test stops at its first error, so a fix often makes the same change to names that no log shows."""
     rules = [each.rule for each, tie in ties.items() if tie >= Relevance.ADVICE]
     match finding.rule:
+        case None:
+            return finding.wraps and bool(rules)
         case Rewrite() as rule if rule.zone == "code":
             return any(
                 isinstance(other, Rewrite) and _change_in(rule) == _change_in(other) != () for other in rules

@@ -55,6 +55,15 @@ class Rewrite:
         whole = len(self.pattern) == 2 * len(old) - 1 and len(self.template) == 2 * len(new) - 1
         return (old, new) if whole else None
 
+    @property
+    def renames(self) -> bool:
+        """Whether it replaces one imported name, wherever that stands, by another name or by a builtin."""
+        old = dotted(self.pattern)
+        is_name = (
+            len(self.template) == 1 and self.template[0].value.isidentifier() and not self.template[0].is_hole
+        )
+        return len(self.pattern) == 2 * len(old) - 1 and (is_name or self.move is not None)
+
     def taught(self, path: Path) -> Import | None:
         return taught_import(self.imports, path)
 

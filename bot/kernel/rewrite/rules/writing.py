@@ -102,9 +102,17 @@ class Writer:
         text, through = spell(source, self._start, path, taught, self._origin, self._moves)
         if through is None or through in source.imports_at(self._start):
             return text
-        self.imports.append((through, self._origin))
         if through not in self._moves.values() and source.would_clash(through, self._start, self._origin):
-            self.doubt = f"the fix imports {through.head}, which means something else"
+            if source.language.name == "java":
+                return source.language.dot.join(path)
+            alias = "_".join(re.findall(r"\w+", " ".join(through.path))[-2:])
+            if source.is_taken(alias) or alias == through.head:
+                self.doubt = f"the fix imports {through.head}, which means something else"
+            text, through = (
+                alias + text.removeprefix(through.local),
+                replace(through, local=alias, aliased=True),
+            )
+        self.imports.append((through, self._origin))
         return text
 
     def _requoted(self, part: Part) -> str:

@@ -21,7 +21,7 @@ _COMPREHENSIONS = (
 )
 _GUARDS = ("try_statement", "except_clause", "if_statement", "elif_clause", "else_clause")
 _ABSENT = re.compile(r"\b(Import|ModuleNotFound|Attribute|Name)Error\b")
-_VERSION_TEST = re.compile(r"(?i)version(_info|__)?\b\S* *[<>]|(?<![a-z])py(thon)?_?[23]|\bhasattr\(")
+VERSION_TEST = re.compile(r"(?i)version(_info|__)?\b\S* *[<>]|(?<![a-z])py(thon)?_?[23]|\bhasattr\(")
 _MODULE_NAMES = (
     "__file__ __path__ __builtins__ __annotations__ __class__ __module__ __qualname__ WindowsError"
 )
@@ -113,7 +113,7 @@ def _guards(tree: SyntaxTree) -> Iterator[SgNode]:
         if only_imports or any(_ABSENT.search(each.text()) for kinds in caught for each in kinds):
             yield node
     for node in tree.nodes("if_statement"):
-        if _VERSION_TEST.search(text_of(node.field("condition"))):
+        if VERSION_TEST.search(text_of(node.field("condition"))):
             yield node
 
 
