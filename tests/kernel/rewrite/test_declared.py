@@ -106,6 +106,18 @@ CASES = {
         +|from six.moves import range
         six.PY2, range
     """),
+    "to a module whose name is taken twice": (UTC, """
+        -|from datetime import datetime
+        +|from datetime import datetime, timezone as datetime_timezone
+        from django.utils import timezone
+        -|timezone.is_aware(datetime.now(timezone.utc))
+        +|timezone.is_aware(datetime.now(datetime_timezone.utc))
+    """),
+    "a dot that an import implies": (Replace("python", "a.b.c($t)", "$t.d()", ("import a.b",)), """
+        -|from a import b
+        -|x = b.c("text")
+        +|x = "text".d()
+    """),
     "to a helper of the file's own": (Move("python", "cgi.parse_header", "_parse_header"), """
         -|from cgi import parse_header
         -|parse_header(1)

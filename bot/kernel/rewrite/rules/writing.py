@@ -83,17 +83,21 @@ class Writer:
         part, source = self._parts[index], self._source
         if part.kind == "root":
             return self._name(self._parts[index : index + length])
-        if part.kept is not None and (part.is_hole or range(*self._match[part.kept])):
+        if part.kept is not None and (part.is_hole or self._is_written(*self._match[part.kept])):
             text = source.raw(*self._match[part.kept])
             return OPEN + text + CLOSE if part.kind == "hole" and self._may_split(index, part.kept) else text
         return self._requoted(part)
+
+    def _is_written(self, start: int, end: int) -> bool:
+        """Whether these tokens have a text of their own, unlike a part of a name that an import implies."""
+        return start < end and self._source.written(start) and self._source.written(end)
 
     def _name(self, parts: Pattern) -> str:
         kept = [part.kept for part in parts if part.kept is not None]
         source = self._source
         if len(kept) == len(parts) and kept == list(range(kept[0], kept[-1] + 1)):
             start, end = self._match[kept[0]][0], self._match[kept[-1]][1]
-            if source.written(start) and source.written(end):
+            if self._is_written(start, end):
                 return source.raw(start, end)
         path = dotted(parts)
         if self._origin is None and source.tokens[self._start].kind == "root":
