@@ -1,7 +1,5 @@
 """One case fixes error after error, in the repository's own manner, whenever and however CI runs."""
 
-from dataclasses import replace
-
 import pytest
 
 from bot.playground import samples
@@ -22,8 +20,8 @@ def job(name, run):
 
 
 def getargspec():
-    broken = {"test_tool.py": GETARGSPEC}
-    return replace(vouched(broken, {"test_tool.py": GETARGSPEC.replace("getarg", "getfullarg")}), case="two")
+    fixed = {"tool.py": GETARGSPEC.replace("getarg", "getfullarg")}
+    return vouched({"tool.py": GETARGSPEC}, fixed, "module 'inspect' has no attribute 'getargspec'")
 
 
 def test_two_stacked_errors_give_one_pull_request_with_a_commit_for_each(playground):

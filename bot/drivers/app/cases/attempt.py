@@ -36,7 +36,7 @@ def attempt(
 ) -> None:
     """`red` is what fails, if the caller has read it. `after` says how the last round did."""
     try:
-        _take_step(ctx, subject, case, red)
+        _take_step(ctx, subject, case, red, is_first=not after)
     except Held as held:
         if case.asked and case.id not in ctx.memory.cases:
             closing.save(ctx, case)  # Nothing else would remember that a writer asked.
@@ -49,7 +49,7 @@ def attempt(
         raise
 
 
-def _take_step(ctx: Context, subject: Subject, case: CaseRecord, red: Red | None) -> None:
+def _take_step(ctx: Context, subject: Subject, case: CaseRecord, red: Red | None, *, is_first: bool) -> None:
     """Go on until there is something to wait for: CI, a tool's run, or a writer."""
     if ctx.config.mode == "observe":
         raise Declined("this repository has set Evo to observe only", "superseded")
@@ -61,7 +61,7 @@ def _take_step(ctx: Context, subject: Subject, case: CaseRecord, red: Red | None
         if isinstance(step, Try | NeedsApproval):
             return propose(ctx, subject, case, step, stack)
         if isinstance(step, Stop):
-            reason = "; ".join([*passed_over, step.reason])
+            reason = "; ".join([*passed_over, step.reason]) if is_first else "Evo has no other fix to try"
             raise Declined(reason, case=case.with_work(progress=step.progress))
         if isinstance(step, Ask):
             case, answer = ask_model.ask(ctx, subject, case.with_work(progress=step.progress), level, policy)
