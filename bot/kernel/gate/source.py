@@ -73,7 +73,9 @@ class Source:
             inside = DELIMITED.sub(r"\2", quoted)
             return '"' + re.sub(r"\n\s*", "\n", inside).translate(INSIDE_A_STRING) + '"'
 
-        return re.sub(r'"+', string, self.code[start:end]).replace("\\\n", " ")
+        text = re.sub(r'"+', string, self.code[start:end]).replace("\\\n", " ")
+        # JavaScript's formatters take the quotes off an object's keys.
+        return re.sub(r'([{,]\s*)"([\w$]+)"(?=\s*:)', r"\1\2", text) if self.language == "script" else text
 
     def comments(self) -> list[str]:
         return [self.text[start:end] for kind, start, end in self._literals if kind == "comment"]
