@@ -36,7 +36,7 @@ def learn(
     local = Checkout(store)
     local.require_enabled()
     try:
-        gene = vouch(local, revision, local.read(read_text(log)), check)
+        gene = vouch(local, revision, local.read(read_text(log)), check, lambda text: say(text, err=True))
     except NotLearned as refusal:
         if json:
             say_json({"id": None, "reason": str(refusal)})

@@ -1,11 +1,13 @@
 """`evo learn`: a user names a commit as the fix of a failure."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from bot.drivers import tool_fixes
 from bot.drivers.local import sandbox, tools
 from bot.drivers.local.checkout import Checkout, because, require_command
+from bot.git.errors import GitError
 from bot.git.scratch import scratch
 from bot.git.worktree import WorkTree
 from bot.kernel import learning
@@ -17,7 +19,9 @@ from bot.kernel.rewrite import needed
 from bot.kernel.signals.failure import Failure
 
 
-def vouch(local: Checkout, revision: str, failure: Failure, check: str | None) -> Gene:
+def vouch(
+    local: Checkout, revision: str, failure: Failure, check: str | None, tell: Callable[[str], None]
+) -> Gene:
     """Learn the commit. A check that it turns green verifies the fix, and shows which hunks are needed."""
     require_command(check)
     repository = local.tree.repository
@@ -45,7 +49,7 @@ def vouch(local: Checkout, revision: str, failure: Failure, check: str | None) -
     if tool:
         return local.store.write("Learn a fix", lambda draft: tool_fixes.credit(draft, tool, fix))
     if check and fix.proof == "verified":
-        found = needed(fix.change, failure, lambda part: _run(local, check, old, part).passed)
+        found = needed(fix.change, failure, partial(_passes, local, check, old, tell))
         fix = replace(fix, needed=found)
     return local.store.write(
         "Learn a fix", lambda draft: learning.learn(draft, fix, local.matchers, local.secrets)
@@ -56,6 +60,15 @@ def _run_tool(local: Checkout, commit: str, check: str, tool: RunTool) -> Change
     with local.tree.export(commit) as root, scratch(WorkTree(root), Change()) as copy:
         tools.run(tool, local.config, copy.root, partial(sandbox.run, secrets=local.secrets), check)
         return copy.changes()
+
+
+def _passes(local: Checkout, check: str, commit: str, tell: Callable[[str], None], part: Change) -> bool:
+    """A part that Evo could not write, such as one with a symbolic link, is no fix."""
+    tell(f"Trying the check with {part.lines} of the commit's changed lines.")
+    try:
+        return _run(local, check, commit, part).passed
+    except GitError:
+        return False
 
 
 def _run(local: Checkout, check: str, commit: str, change: Change | None = None) -> sandbox.Ran:

@@ -66,3 +66,17 @@ def test_one_example_teaches_a_tool_that_evo_has_never_seen(evo, repository, tmp
     )
     assert evo(target, "replay", "--log", log, "--store", store).code == 0
     assert (target.path / "guide.md").read_text() == "grey\ngray skies\nthe center\n"
+
+
+def test_advice_is_replayed_once_a_check_has_found_its_fix_beside_a_link(evo, repository, tmp_path):
+    (log := tmp_path / "red.log").write_text("test_it.py:3: in test_it\nE   assert 0 == 5\n")
+    project, common = repository("shop", RED), ("--log", log, "--store", tmp_path / "kept")
+    project.commit(GREEN)
+    assert "only advice" in evo(project, "learn", "HEAD", *common).out
+    (project.path / "a-link").symlink_to("users.py")
+    project.git("add", "a-link")
+    project.git("commit", "-q", "--amend", "--no-edit")
+    assert evo(project, "learn", "HEAD", *common, "--check", "grep -q 5 limits.py").code == 0
+    project.git("checkout", "-q", "HEAD~")
+    assert evo(project, "replay", *common).code == 0
+    assert project.git("status", "--porcelain").split() == ["M", "limits.py"]
