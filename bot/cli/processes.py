@@ -93,19 +93,14 @@ def _start_workers(
     from bot.jobs import dispatch
     from bot.jobs.clone_eviction import CloneFolder
     from bot.jobs.preload import preload
-    from bot.queue import Cache
-    from bot.worker.worker import Worker
+    from bot.queue import Cache, Jobs
+    from bot.worker import scheduler, worker
 
     def work() -> None:
         if listener:
             listener.close()  # A worker that is ending a long job must not keep the port.
         redis = connect(url)
-        Worker(
-            redis,
-            lambda job: dispatch.run(job, settings, redis),
-            redact=_redactor(settings),
-            sweep_seconds=settings.evo_sweep_seconds,
-        ).work()
+        worker.work(Jobs(redis), lambda job: dispatch.run(job, settings, redis), _redactor(settings))
 
     def keep_cache() -> None:
         cache = CloneFolder(Cache(connect(url)), settings.evo_home, settings.evo_cache_mb)
@@ -116,6 +111,7 @@ def _start_workers(
 
     preload(settings)
     gc.freeze()  # A collection in a fork would otherwise copy every page that it visits.
+    children.start("the scheduler", lambda: scheduler.run(Jobs(connect(url)), settings.evo_sweep_seconds))
     for _ in range(settings.evo_workers):
         children.start("a worker", work)
     children.start("the cache's keeper", keep_cache)

@@ -140,3 +140,5 @@ def _forget(services: Services, installation: int, repository: int) -> None:
     exchange.withdraw(services.cache.of(installation), repository)
     peers.forget(services.cache, installation, repository)
     services.cache.of(installation).drop(f"{repository}:" if repository else "")
+    if not repository:
+        services.jobs.forget_failures(installation)

@@ -1,3 +1,4 @@
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ class Priority(IntEnum):
 
 @dataclass(frozen=True)
 class Job:
-    """A hint that something needs another look. Repository 0 takes no lock."""
+    """A hint that something needs another look. Repository 0 stands for no repository."""
 
     kind: str
     installation: int
@@ -31,6 +32,11 @@ class Job:
         """Equal for twins: jobs that differ at most in priority."""
         work = json.dumps([self.kind, dict(self.args)], sort_keys=True, separators=(",", ":"))
         return f"{self.installation:d}:{self.repository:d}:{work}"
+
+    @property
+    def digest(self) -> str:
+        """A short name for `key`, which may quote a private repository."""
+        return hashlib.sha256(self.key.encode()).hexdigest()[:24]
 
     @classmethod
     def from_key(cls, key: str, priority: Priority = Priority.BACKGROUND) -> Self:

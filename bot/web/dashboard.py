@@ -49,7 +49,7 @@ def blueprint(admin: Admin, redis: Redis, *, paused: bool) -> Blueprint:
             repositories=[(each, Totals.of(days_of([each], *_period()[1:]))) for each in every],
             names={each.repository: each.name for each in every},
             queue=jobs.counts(),
-            failed=jobs.failures.newest(),
+            failed=jobs.failed(),
             **_figures(every),
         )
 

@@ -24,7 +24,7 @@ class _Deployment(Collector):
         queue.add_metric(["ready"], counts.ready)
         queue.add_metric(["running"], counts.running)
         queue.add_metric(["delayed"], counts.delayed)
-        queue.add_metric(["failed"], len(self._jobs.failures.newest()))
+        queue.add_metric(["failed"], len(self._jobs.failed()))
         yield queue
         yield GaugeMetricFamily("evo_workers", "Workers that are alive.", counts.workers)
         yield from self._recorded()

@@ -1,124 +1,88 @@
-"""An RQ worker that takes its jobs from Evo's schedule.
-
-RQ forks, times and watches each job. Its own queues cannot collapse twins, share turns between
-installations or pass over a locked repository, so they stay empty. A worker that loses Redis ends, and
-the one that the supervisor starts in its place waits for Redis to return.
-"""
+"""RQ's forking worker, set up to run Evo's jobs and nothing else."""
 
 import logging
+import os
 import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from itertools import count
-from types import FrameType
-from typing import Any, cast
 
 import rq
 from redis import Redis, RedisError
+from redis.client import Pipeline
+from rq import worker_registration
 from rq.executions import Execution
 from rq.job import Job as RQJob
 from rq.serializers import JSONSerializer
-from rq.worker import WorkerStatus
 
-from bot.queue import Cache, Job, Jobs, Metrics
-from bot.queue.jobs import LEASE_SECONDS, Run
+from bot.queue import Jobs
+from bot.queue.jobs import HEARTBEAT_SECONDS
+from bot.queue.queues import NAMES, FairQueue
 from bot.worker.attempt import Handler, attempt
 from bot.worker.supervisor import end_with_parent
 
 log = logging.getLogger(__name__)
 
-TICK = Job("tick", 0, 0)
-TIMEOUT_SECONDS = 2 * 3600
+WORKER_TTL = 20
+"""RQ waits for a job 15 seconds less than this, and then sends a heartbeat."""
 
 
-class _Task(RQJob):
-    """Reaches the job's process through the fork, so nothing in Redis names code to run."""
+def work(jobs: Jobs, handler: Handler, redact: Callable[[str], str]) -> None:
+    """Run jobs until asked to stop. If Redis is lost, the supervisor starts another worker, which waits."""
+    worker = os.getpid()
 
-    run: Run
-    work: Callable[[], None]
+    def perform(stored: RQJob) -> None:
+        end_with_parent(worker, signal.SIGKILL)  # With no worker's heartbeat, the job is handed on.
+        attempt(stored, handler, jobs, redact)
 
-    def perform(self) -> None:
-        self.work()
+    # `attempt` logs a job's exception itself.
+    logging.getLogger("rq.worker").addFilter(lambda record: not hasattr(record, "job_id"))
+    await_redis(jobs.redis)
+    Worker(
+        NAMES,
+        connection=jobs.redis,
+        job_class=job_class(perform),
+        queue_class=FairQueue,
+        serializer=JSONSerializer,
+        worker_ttl=WORKER_TTL,
+        job_monitoring_interval=1,
+    ).work(logging_level="WARNING")
+
+
+def job_class(perform: Callable[[RQJob], None]) -> type[RQJob]:
+    """Jobs that always call `perform`, so that whoever can write to Redis still cannot name code to run."""
+
+    class FixedJob(RQJob):
+        success_callback = failure_callback = stopped_callback = None
+
+        def perform(self) -> None:
+            perform(self)
+
+    return FixedJob
 
 
 class Worker(rq.Worker):
-    def __init__(
-        self,
-        redis: Redis,
-        handler: Handler,
-        *,
-        redact: Callable[[str], str],
-        sweep_seconds: float,
-        jobs: Jobs | None = None,
-    ) -> None:
-        self._jobs = jobs or Jobs(redis)
-        self._sweep_seconds = sweep_seconds
-        self._attempt = partial(
-            attempt, handler=handler, jobs=self._jobs, metrics=Metrics(redis), redact=redact
-        )
-        _await(redis)
-        super().__init__(
-            "evo",
-            connection=redis,
-            job_class=_Task,
-            serializer=JSONSerializer,
-            worker_ttl=int(LEASE_SECONDS),
-            job_monitoring_interval=max(1, int(self._jobs.lease / 5)),
-        )
+    """Adds to RQ's heartbeats what it takes to outlive a restart or a wipe of Redis."""
 
-    def bootstrap(self, *_: Any) -> None:
-        """Unlike RQ's, adds no log handler and starts no thread, which a fork could deadlock."""
-        self.log.setLevel(logging.WARNING)  # Or it calls each job a success, even one that will be retried.
-        self.register_birth()  # type: ignore[no-untyped-call]
-        Cache(self.connection).delete("tick")
+    def get_heartbeat_ttl(self, job: RQJob, working_time: float = 0) -> int:
+        """RQ would let a dead worker hold its repository for over a minute."""
+        return HEARTBEAT_SECONDS
 
-    def request_stop(self, signum: int, frame: FrameType | None) -> None:
-        """Stops between jobs. RQ would raise here, and could drop a job that was just taken."""
-        self._stop_requested = True
-
-    def dequeue_job_and_maintain_ttl(self, *_: Any) -> tuple[RQJob, rq.Queue] | None:
-        self.set_state(WorkerStatus.IDLE)
-        while not self._stop_requested:
-            self.heartbeat()
-            self._jobs.attend(self.name)
-            self._tick()
-            if run := self._jobs.take(wait=True):
-                return self._task(run), self.queues[0]
-        return None
-
-    def main_work_horse(self, job: RQJob, queue: rq.Queue) -> None:
-        # Only the worker renews the lock, so a job must not outlive it.
-        end_with_parent(cast(int, self.pid), signal.SIGKILL)
-        super().main_work_horse(job, queue)
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        if pipeline is None and not self.connection.sismember(self.redis_workers_keys, self.key):
+            self.connection.hset(self.key, mapping=self.serialize())
+            worker_registration.register(self)
+        super().heartbeat(timeout, pipeline)
 
     def maintain_heartbeats(self, job: RQJob, execution: Execution) -> None:
         with suppress(RedisError):  # While Redis is away, nobody else can take the repository either.
-            if not self._jobs.renew(cast(_Task, job).run):
+            if not RQJob.exists(job.id, self.connection):  # A wipe has freed its repository.
                 self.kill_horse()
-            self._jobs.attend(self.name)
             super().maintain_heartbeats(job, execution)
 
-    def handle_work_horse_killed(self, job: RQJob, *_: Any) -> None:
-        self._jobs.fail(cast(_Task, job).run, "its process was killed")
 
-    def _tick(self) -> None:
-        """The mark is in Redis, so all workers keep one rhythm, and a wipe brings the next tick at once."""
-        if Cache(self.connection).add("tick", True, self._sweep_seconds):
-            self._jobs.put(TICK)
-
-    def _task(self, run: Run) -> _Task:
-        task = self.queues[0].create_job(
-            run.job.kind, job_id=run.id, timeout=TIMEOUT_SECONDS, result_ttl=0, failure_ttl=60
-        )
-        assert isinstance(task, _Task)
-        task.run, task.work = run, partial(self._attempt, run)
-        task.save()
-        return task
-
-
-def _await(redis: Redis) -> None:
+def await_redis(redis: Redis) -> None:
     for tries in count():
         try:
             redis.ping()

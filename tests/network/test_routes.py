@@ -19,6 +19,7 @@ from bot.web import network
 from bot.web.app import create_app
 from tests.kernel.memory.fixes import fix_of
 from tests.network.nodes import OTHER, OUR_SECRET, THEM, US, Node, sent_gene
+from tests.queue.inline import run_next
 
 KINDS = ("publish", "fetch", "report", "revoke")
 
@@ -118,10 +119,10 @@ def test_only_its_origin_revokes_a_gene_and_then_for_good(post, redis, gene):
     revocation = Revocation(gene=gene.gene, repository_id=gene.repository_id)
     post("revoke", sealed("revoke", revocation, by=OTHER))
     post("revoke", sealed("revoke", revocation.model_copy(update={"repository_id": 8})))
-    assert (received(redis), Jobs(redis).take()) == ([gene.address], None)
+    assert (received(redis), run_next(Jobs(redis))) == ([gene.address], None)
     post("revoke", sealed("revoke", revocation))
     post("publish", sealed("publish", gene))
-    assert (received(redis), Jobs(redis).take().job.repository) == ([], 2)
+    assert (received(redis), run_next(Jobs(redis)).repository) == ([], 2)
 
 
 def test_a_report_is_kept_only_for_a_gene_that_is_published(post, redis, gene):

@@ -12,7 +12,8 @@ from bot.kernel.memory.events import Paused, Settled, Spent
 from bot.kernel.memory.folder import FolderBackend
 from bot.kernel.memory.store import Store
 from bot.kernel.signals import read_log
-from bot.queue import Cache, Job, Jobs
+from bot.queue import Cache, Job
+from tests.queue.inline import fail
 
 NOW = datetime.now(UTC)
 RENAMES = {
@@ -80,11 +81,8 @@ def fill(folder, redis):
             [case(400 + n, state, title=title) for n, state in enumerate(("open", "ready"), 1)][number - 1 :]
         )
         pages.append(f"/dashboard/repositories/{number}/genes/{genes[0]}")
-    jobs = Jobs(redis, backoff=())
-    jobs.put(Job("repair", 1, 2, {"pull": 88}))
-    jobs.fail(
-        jobs.take(), "git push was refused: GH013: Repository rule violations found for evo/pr-88-3fa9c1"
-    )
+    refusal = "git push was refused: GH013: Repository rule violations found for evo/pr-88-3fa9c1"
+    fail(redis, Job("repair", 1, 2, {"pull": 88}), refusal)
     return pages[0]
 
 

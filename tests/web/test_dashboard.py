@@ -5,9 +5,10 @@ import pytest
 
 from bot.features.dashboard import overview
 from bot.kernel.memory.events import Joined, Paused, Spent
-from bot.queue import Job, Jobs
+from bot.queue import Job
 from bot.settings import Settings
 from bot.web.app import create_app
+from tests.queue.inline import fail
 from tests.web.stores import Repository, case
 
 TOKEN = "a-long-admin-tøken"
@@ -205,9 +206,7 @@ def test_foreign_text_stays_text_on_every_page(admin, shop, redis):
     gene = shop.learn(comment=MARKUP)
     shop.store.record("Pause", Paused(reason=MARKUP))
     shop.publish([case(1, "open", title=MARKUP, reason=MARKUP)])
-    jobs = Jobs(redis, backoff=())
-    jobs.put(Job("repair", 1, 7, {"branch": MARKUP}))
-    jobs.fail(jobs.take(), MARKUP)
+    fail(redis, Job("repair", 1, 7, {"branch": MARKUP}), MARKUP)
     assert f"{MARKUP} repair · acme/shop" in text(admin, part="jobs")
     for path in ("", f'/repositories/7?q=">{MARKUP}', f"/repositories/7/genes/{gene}"):
         page = admin.get(f"/dashboard{path}").text

@@ -5,9 +5,11 @@ from urllib.parse import urlencode
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from bot import logs
 from bot.queue import Job, Jobs, Metrics, connect
 from bot.settings import Settings
 from bot.web.app import create_app
+from tests.queue.inline import drain, run_next
 from tests.redis_process import eventually
 
 SECRET = "It's a Secret to Everybody"
@@ -47,8 +49,9 @@ def client(redis):
 
 def test_a_signed_event_is_queued_once_with_its_delivery(client, redis):
     assert [deliver(client, b'{"title": "a"}') for _ in range(2)] == [202, 202]
-    run = Jobs(redis).take()
-    assert (run.job.args, run.delivery, Jobs(redis).counts().ready) == ({"title": "a"}, "d-1", 0)
+    deliveries = []
+    [job] = drain(Jobs(redis), lambda _: deliveries.append(logs.context()["delivery"]))
+    assert (job.args, deliveries) == ({"title": "a"}, ["d-1"])
 
 
 @pytest.mark.parametrize("form", [True, False])
@@ -56,7 +59,7 @@ def test_a_body_labelled_as_a_form_may_be_one_or_plain_json(client, redis, form)
     text = json.dumps({"title": "a+b & é=%"}, ensure_ascii=False)
     body = (urlencode({"payload": text}) if form else text).encode()
     assert deliver(client, body, content_type="application/x-www-form-urlencoded") == 202
-    assert Jobs(redis).take().job.args == {"title": "a+b & é=%"}
+    assert run_next(Jobs(redis)).args == {"title": "a+b & é=%"}
 
 
 def test_githubs_example_signature_is_accepted_and_its_body_is_not_json(client):

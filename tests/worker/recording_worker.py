@@ -9,8 +9,8 @@ from pathlib import Path
 
 from bot import logs
 from bot.queue import Jobs, Later, connect
+from bot.worker import scheduler, worker
 from bot.worker.supervisor import StopRequest, Supervisor
-from bot.worker.worker import Worker
 
 url, journal = sys.argv[1], Path(sys.argv[2])
 
@@ -44,13 +44,14 @@ def handle(job):
 
 
 def work():
-    redis = connect(url)
-    Worker(redis, handle, redact=redact, sweep_seconds=600, jobs=Jobs(redis, lease=3, backoff=(0.1,))).work()
+    worker.work(Jobs(connect(url)), handle, redact)
 
 
+worker.HEARTBEAT_SECONDS, scheduler.RECOVER_SECONDS = 3, 1
 logs.configure(redact)
 stop = StopRequest()
 with Supervisor() as supervisor:
+    supervisor.start("the scheduler", lambda: scheduler.run(Jobs(connect(url)), 600))
     for _ in range(2):
         supervisor.start("a worker", work)
     while not stop:

@@ -15,7 +15,7 @@ from tests.redis_process import RedisProcess, eventually
 
 class Workers:
     def __init__(self, server, folder):
-        self.server, self.jobs = server, Jobs(server.client)
+        self.server, self.jobs = server, Jobs(server.client, backoff=(1,))
         self.journal, self.log = folder / "journal", folder / "log"
         self.journal.touch()
         script = Path(__file__).with_name("recording_worker.py")
@@ -72,7 +72,7 @@ def test_a_job_runs_in_a_process_of_its_own_and_logs_its_delivery_and_case(worke
 
 def test_a_crash_is_retried_then_listed_and_its_secret_goes_nowhere(workers):
     workers.run(Job("crash", 1, 1))
-    [failed] = workers.jobs.failures.newest()
+    [failed] = workers.jobs.failed()
     assert (failed.error, failed.tries) == ("RuntimeError: the password is [redacted]", 2)
     assert "RuntimeError" in eventually(lambda: workers.lines(level="error", job="crash"))[0]["traceback"]
     assert "hunter2" not in workers.log.read_text()
@@ -90,7 +90,7 @@ def test_a_job_whose_process_is_killed_is_retried(workers):
     assert len(workers.noted("die")) == 2
 
 
-def test_a_job_keeps_its_repository_past_one_lease_and_holds_up_no_other(workers):
+def test_a_job_keeps_its_repository_past_one_heartbeat_and_holds_up_no_other(workers):
     workers.jobs.put(Job("slow", 1, 1, {"seconds": 4.5}))
     eventually(lambda: workers.noted("slow"))
     workers.run(Job("same", 1, 1), Job("other", 1, 2))
@@ -104,6 +104,14 @@ def test_a_killed_workers_job_is_retried_and_the_worker_replaced(workers):
     os.kill(worker, signal.SIGKILL)
     eventually(lambda: len(workers.noted("hang")) == 2)
     assert sys.platform != "linux" or not alive(pid)
+    eventually(lambda: workers.jobs.counts().workers >= 2)
+
+
+def test_a_wipe_ends_the_running_job_and_the_workers_register_again(workers):
+    workers.jobs.put(Job("slow", 1, 1, {"seconds": 60}))
+    eventually(lambda: len(workers.noted("slow")) > len(workers.noted("slow-ended")))
+    workers.server.client.flushall()
+    eventually(lambda: not alive(workers.noted("slow")[-1][1]))
     eventually(lambda: workers.jobs.counts().workers == 2)
 
 
