@@ -63,6 +63,8 @@ def learn(draft: Draft, fix: Fix, matchers: Sequence[Matcher] = (), secrets: Seq
     gene = _home(draft.memory, fix, {cause.fingerprint for cause in causes}, tied=bool(tied) or fix.minimal)
     if gene and any(capsule.id == capsule_id for capsule in gene.capsules):
         return gene
+    if capsule_id in draft.memory.forgotten and not fix.vouched:
+        raise NotLearned("a person had Evo forget this fix")
     capsule = Capsule(
         id=capsule_id,
         case=fix.case,

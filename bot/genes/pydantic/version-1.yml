@@ -1,7 +1,6 @@
 summary: Import pydantic's version 1 interface
 reason: pydantic 2 removed what this code uses, and ships version 1 as `pydantic.v1`, where it behaves as before.
 signals:
-  - "`BaseSettings` has been moved to the `pydantic-settings` package"
   - "`pydantic[\\w.]*:\\w+` has been removed in V2"
   - "`(regex|const|unique_items)` is removed"
   - con(str|list)\(\) got an unexpected keyword argument '(regex|min_items|max_items)'
@@ -9,7 +8,6 @@ signals:
   - To define root models, use `pydantic\.RootModel`
   - The `field` and `config` parameters are not available in Pydantic V2
   - The `__modify_schema__` method is not supported in Pydantic v2
-  - A non-annotated attribute was detected
   - cannot import name '(ModelField|ModelMetaclass|Undefined|SHAPE_\w+)' from 'pydantic
 rules:
   - text: (?m)^([ \t]*from pydantic)((?:\.[a-uw-z]\w*|\.validators|\.version)? import )
@@ -20,22 +18,22 @@ rules:
     files: ["*.py"]
 examples:
   - log: |
-      PydanticImportError: `BaseSettings` has been moved to the `pydantic-settings` package.
+      TypeError: To define root models, use `pydantic.RootModel` rather than a field called '__root__'
     before: |
-      from pydantic import BaseSettings
+      from pydantic import BaseModel
 
 
-      class Settings(BaseSettings):
-          shop_port: int = 80
+      class Tags(BaseModel):
+          __root__: list
 
 
-      print(Settings().shop_port)
+      print(Tags.parse_obj(["a"]).__root__)
     after: |
-      from pydantic.v1 import BaseSettings
+      from pydantic.v1 import BaseModel
 
 
-      class Settings(BaseSettings):
-          shop_port: int = 80
+      class Tags(BaseModel):
+          __root__: list
 
 
-      print(Settings().shop_port)
+      print(Tags.parse_obj(["a"]).__root__)

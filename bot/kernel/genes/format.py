@@ -64,6 +64,7 @@ class Rule(Section):
     add: Text | None = Field(None, description="The value for calls that lack the argument.")
     position: Positive | None = Field(None, description="The argument's place, if it can be passed unnamed.")
     files: tuple[Gitignore, ...] = Field((), description="Gitignore patterns for the files of a text rule.")
+    unless: Regex | None = Field(None, description="An RE2 pattern. A file that holds it is left alone.")
     where: Literal["line", "file", "repository"] | None = Field(
         None, description="Only the line that raised the error, the files that the log names, or every file."
     )
@@ -80,7 +81,7 @@ class Rule(Section):
         needed, allowed = KINDS[self.kind]
         if missing := [key for key in needed if key not in given]:
             raise ValueError(f"`{self.kind}` needs `{missing[0]}`")
-        if extra := given - {self.kind, *needed, *allowed}:
+        if extra := given - {self.kind, "unless", *needed, *allowed}:
             raise ValueError(f"`{self.kind}` takes no `{min(extra)}`")
         if self.argument and (self.to is None) == (self.add is None):
             raise ValueError("`argument` needs either `to` or `add`")

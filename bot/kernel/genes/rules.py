@@ -93,6 +93,8 @@ def in_files(rule: Rule, paths: Collection[str]) -> list[str]:
 def _fits(gene: Definition, rule: Rule, file: File) -> bool:
     if rule.where in ("line", "file") and file.logged is None:
         return False
+    if rule.unless and regex(rule.unless).search(_valid_unicode(file.text)):
+        return False
     if rule.text:
         return bool(in_files(rule, [file.path]))
     return language_of(file.path).name == gene.language and any(word in file.text for word in words(rule))
@@ -129,8 +131,7 @@ def _with_rule(rule: Rule, file: File) -> str:
 
 
 def _texts(rule: Rule, text: str) -> Iterator[Splice]:
-    # RE2 takes only valid Unicode. One character for another keeps every offset.
-    for found in regex(rule.text).finditer(text.encode(errors="replace").decode()):
+    for found in regex(rule.text).finditer(_valid_unicode(text)):
         pieces = re.split(r"\\(.)", rule.to or "")
         pieces[1::2] = [text[slice(*found.span(int(c)))] if c.isdigit() else c for c in pieces[1::2]]
         yield Splice(*found.span(), "".join(pieces).replace("\r\n", "\n"))
@@ -144,6 +145,11 @@ def _attributes(rule: Rule, file: File) -> Iterator[Splice]:
         is_owned = not rule.of or file.text[owner.start : owner.end] in rule.of
         if new and is_owned and file.text[dot.start : dot.end] in (".", "?.", "::"):
             yield Splice(name.start, name.end, new)
+
+
+def _valid_unicode(text: str) -> str:
+    """RE2 takes nothing else. One character for another keeps every offset."""
+    return text.encode(errors="replace").decode()
 
 
 def _last(name: str) -> str:

@@ -5,9 +5,11 @@ import jsonschema
 import pytest
 import yaml
 
-from bot.kernel.change import Files
+from bot.kernel import gate
+from bot.kernel.change import Change, FileChange, Files
 from bot.kernel.config import Config
 from bot.kernel.genes.builtin import builtin_genes
+from bot.kernel.genes.examples import path_of
 from bot.kernel.genes.format import schema
 from bot.kernel.genes.matching import answered, old_names
 from bot.kernel.genes.reading import read_gene
@@ -20,6 +22,15 @@ def test_its_examples_pass(gene):
     assert gene.definition.reason
     assert any(example.after for example in gene.definition.examples)
     assert not list(gene.failing_examples())
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("gene", builtin_genes(), ids=lambda gene: gene.id)
+def test_its_edits_pass_the_gate(gene):
+    for example in gene.definition.examples:
+        path = "test_app.py" if "Test" in example.before else path_of(gene.definition, example)
+        change = Change((FileChange(path, example.before, example.after),))
+        assert gate.judge(change, Config(), workflows=True) is None
 
 
 @pytest.mark.full

@@ -57,6 +57,11 @@ def test_text_keeps_line_ends_and_bytes_that_are_not_utf_8():
     }
 
 
+def test_unless_leaves_a_file_alone():
+    rule = gene("- text: old\n  to: new\n  files: ['*']\n  unless: (?i)windows")
+    assert edited(rule, {"a": "old", "b": "old on Windows"}) == {"a": "new"}
+
+
 def test_a_module_that_would_still_be_imported_gets_no_fix():
     files = {"app.py": "import cgi\n\ncgi.escape(a)\ncgi.FieldStorage()\n"}
     with pytest.raises(Unsure, match="uses cgi in a way that the rules do not cover"):
