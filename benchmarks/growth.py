@@ -4,6 +4,7 @@ Each job runs at one size and at ten times that size, as real commands in real r
 CPU time, with git's, and the least of three runs. It exits 1 if a ratio is over its limit.
 """
 
+import argparse
 import hashlib
 import json
 import os
@@ -126,8 +127,12 @@ JOBS: dict[str, tuple[Callable[[int], dict[str, float]], int, float]] = {
 
 
 def main() -> int:
-    is_over = False
-    for name, (job, size, limit) in JOBS.items():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--only", default="", metavar="WORD", help="run the jobs with this word in their name"
+    )
+    only, is_over = parser.parse_args().only, False
+    for name, (job, size, limit) in (each for each in JOBS.items() if only in each[0]):
         small, large = job(size), job(10 * size)
         for step in small:
             ratio = large[step] / small[step]

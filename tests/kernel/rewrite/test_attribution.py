@@ -197,3 +197,17 @@ def test_on_a_teachers_own_file_other_teachers_do_not_outvote_it():
     before, after = trees(files[2])
     found = proposals([fix(MISSING, each) for each in files], MISSING, before)
     assert applied(before, found.candidates[0]) == after
+
+
+def test_a_local_variable_of_new_code_is_not_what_the_fix_uses():
+    report = "def report():\n    rows = []\n    return rows\n"
+    before = {"app.py": "import depot\n\ndepot.Crate()\n", "views.py": "x = 1\n"}
+    after = {"app.py": "import depot\n\ndepot.Box(rows)\n", "views.py": f"x = 1\n{report}", "new.py": report}
+    assert kept(Example(change(before, after), read_log(MISSING))) == ["depot.Box(rows)"]
+
+
+def test_a_new_file_comes_along_when_the_fix_imports_it():
+    log, user = raised("ImportError: cannot import name 'crate' from 'depot'"), "from {} import crate\n"
+    after = {"app.py": user.format("shop.boxes"), "shop/boxes.py": "crate = 1\n", "shop/other.py": "y = 1\n"}
+    example = Example(change({"app.py": user.format("depot")}, after), read_log(log))
+    assert attribute(example.change, example.failure).paths == ["app.py", "shop/boxes.py"]

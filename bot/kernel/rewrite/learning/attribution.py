@@ -226,7 +226,8 @@ def supporting(kept: Collection[Hunk], others: Iterable[Hunk]) -> Iterator[Hunk]
         follows = hunk.gone & everywhere.withdrawn or hunk.gone & near.unimported
         tidies = (hunk.unimports if hunk.function else hunk.withdraws) & near.gone
         adopts = hunk.gone and hunk.come & near.provided
-        if defines or follows or tidies or adopts:
+        is_imported = hunk.creates and hunk.module in everywhere.imported
+        if defines or is_imported or follows or tidies or adopts:
             yield hunk
 
 
@@ -240,6 +241,7 @@ class _Names:
     provided: set[str] = field(default_factory=set)
     withdrawn: set[str] = field(default_factory=set)
     """The definitions that other files could use, and that are gone."""
+    imported: set[str] = field(default_factory=set)
     unimported: set[str] = field(default_factory=set)
     come_by_extent: dict[range, set[str]] = field(default_factory=dict)
 
@@ -250,6 +252,7 @@ class _Names:
             names.come |= hunk.come
             names.words |= hunk.words
             names.gone |= hunk.gone
+            names.imported |= hunk.imports
             names.provided |= hunk.provides
             (names.withdrawn if hunk.is_shared else names.unimported).update(hunk.withdraws)
             names.come_by_extent.setdefault(hunk.extent, set()).update(hunk.come)

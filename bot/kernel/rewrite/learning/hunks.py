@@ -64,8 +64,16 @@ class Hunk:
     @cached_property
     def provides(self) -> frozenset[str]:
         """The names that it defines or imports, and that were not defined there before."""
-        module = {basename(self.path).partition(".")[0]} if self.creates else set()
-        return _bound(self.new) - _bound(self.old) | module | self.imports
+        if self.creates:
+            outermost = (
+                line for line in self.new if _FUNCTION.match(line[:_LONGEST_HEADER]) and not indent_of(line)
+            )
+            return _bound(list(outermost)) | {self.module}
+        return _bound(self.new) - _bound(self.old) | self.imports
+
+    @property
+    def module(self) -> str:
+        return basename(self.path).partition(".")[0]
 
     @cached_property
     def withdraws(self) -> frozenset[str]:
@@ -239,7 +247,7 @@ def _rewrites(new: list[str], old: list[str]) -> bool:
     return any(SequenceMatcher(None, head, line[:_LONGEST_HEADER]).ratio() > 0.7 for line in old)
 
 
-def _functions(lines: list[str]) -> dict[int, tuple[str, range]]:
+def _functions(lines: Sequence[str]) -> dict[int, tuple[str, range]]:
     """The name and extent of the outermost function around each line, by the line's index."""
     found: dict[int, tuple[str, range]] = {}
     for at, line in enumerate(lines):
@@ -261,9 +269,10 @@ def _words(lines: Sequence[str]) -> frozenset[str]:
 
 
 def _bound(lines: Sequence[str]) -> frozenset[str]:
-    """The names that these lines define, assign or import."""
+    """The names that these lines define, assign or import, but for those inside a function of theirs."""
     names: set[str] = set()
-    for line in (line[:_LONGEST_HEADER] for line in lines):
+    inner = {at for at, (_, extent) in _functions(lines).items() if at + 1 != extent.start}
+    for line in (line[:_LONGEST_HEADER] for at, line in enumerate(lines) if at not in inner):
         if _IMPORT.match(line.lstrip()):
             names |= (
                 _words([re.sub(r"^\s*from \S+|\bfrom ['\"].*|\w+(?:\.|::)(?=.*;)", "", line)]) - _IMPORT_WORDS
