@@ -61,12 +61,9 @@ def offers_of(
     explanation = " ".join(filter(None, [definition.reason, origin]))
     if definition.tool:
         for offer in tools.for_gene(definition.tool, gene, aims, problem):
-            is_fix = isinstance(offer, Mutation | RunTool)
-            yield (
-                replace(offer, source=source, title=gene.summary, explanation=explanation)
-                if is_fix
-                else offer
-            )
+            if isinstance(offer, Mutation | RunTool):
+                offer = replace(offer, source=source, title=gene.summary, explanation=explanation)
+            yield offer
         return
     try:
         change = change_of(definition, signals, problem.tree)

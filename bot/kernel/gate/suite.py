@@ -149,14 +149,13 @@ def _first_marker(code: str, offset: int) -> int:
     level, start = indent(code, offset), line_start(code, offset)
     if code[start:offset].strip() and not MARKER.match(code, start):
         return offset
-    above, open_call = start, False
+    above = start
     while above:
         above = line_start(code, above - 1)
         line = code[above : line_end(code, above)]
-        if not line.strip() or (open_call and indent(code, above) > level):
+        if not line.strip() or indent(code, above) > level:
             continue
         if indent(code, above) != level or not MARKER.match(line):
             break
-        open_call = line.strip()[0] in ")]"
-        start = start if open_call else above
+        start = start if line.strip()[0] in ")]" else above
     return start

@@ -61,6 +61,9 @@ def test_what_a_test_expects_may_not_change(change):
         in_a_test("self.failUnless(a)", "failUnless", "assertTrue"),
         in_a_test("self.failIfEqual(a, 1)", "failIfEqual", "assertNotEqual"),
         changing("a.test.js", "it('a', () => {\n  expect(f()).toEqual({'b': 1});\n});\n", "'b'", "b"),
+        changing(
+            "test_a.py", "@mark.parametrize('a', [1,\n    2])\ndef test_a(a):\n    f(a)\n", "\n    2", " 2"
+        ),
         in_a_test("self.assert_(a)", "assert_", "assertTrue"),
         in_a_test("self.assertNotEquals(a, 1)", "Equals", "Equal"),
         in_a_test("self.assertRaisesRegexp(E, 'a', f)", "Regexp", "Regex"),
