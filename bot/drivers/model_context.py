@@ -70,7 +70,7 @@ def recall(memory: Memory, query: str) -> str:
 def _is_shown(gene: Gene) -> bool:
     """Nobody here has approved a quarantined gene, so it is kept from the model, unless a user imported it
     as advice."""
-    return gene.state != "revoked" and (not gene.in_quarantine or gene.advice)
+    return gene.learned and gene.state != "revoked" and (not gene.in_quarantine or gene.advice)
 
 
 def _genes_like(memory: Memory, text: str) -> list[Gene]:

@@ -20,12 +20,14 @@ class Imported:
 
 
 def chosen(memory: Memory, names: Sequence[str]) -> list[Gene]:
-    """The named genes, or else every unrevoked one."""
+    """The named genes, or else every learned one that is not revoked."""
     if not names:
-        return [gene for gene in memory.genes.values() if gene.state != "revoked"]
+        return [gene for gene in memory.genes.values() if gene.learned and gene.state != "revoked"]
     genes = {gene.id: gene for gene in map(memory.find, names)}
     if revoked := [gene.id for gene in genes.values() if gene.state == "revoked"]:
         raise EvoError(f"gene {revoked[0]} is revoked, so it cannot be exported")
+    if declared := [gene.id for gene in genes.values() if not gene.learned]:
+        raise EvoError(f"gene {declared[0]} was not learned: `evo show {declared[0]} --yaml` prints it")
     return list(genes.values())
 
 

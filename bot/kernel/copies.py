@@ -65,7 +65,8 @@ def echoes(memory: Memory, source: Origin) -> list[Gene]:
     return [
         gene
         for gene in memory.genes.values()
-        if not gene.copied_from
+        if gene.learned
+        and not gene.copied_from
         and gene.capsules[0].case in cases
         and all(capsule.source == "replay" for capsule in gene.capsules)
     ]

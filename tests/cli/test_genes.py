@@ -38,6 +38,7 @@ def test_a_written_gene_fixes_a_failure_and_is_credited(evo, repository):
     [gene] = json.loads(evo(shop, "genes", "--json").out)
     assert (gene["id"], gene["summary"], gene["successes"]) == ("written.move", "Call lib.renamed", 1)
     assert evo(shop, "show", "written.move", "--yaml").out == GENE
+    assert "no gene to export" in evo(shop, "export", "-").err
 
 
 def test_an_invalid_gene_is_reported_and_the_others_still_work(evo, broken, log):
