@@ -3,10 +3,9 @@
 An example must pass in one era and fail in the next. The gene is given that real log, and its edit must pass
 there and print what the old code printed. Each renamed name must be missing in some era where its new name
 exists. Needs micromamba and a package index.
-
-    python benchmarks/builtin_genes.py CACHE [PROJECT...]
 """
 
+import argparse
 import json
 import subprocess
 import sys
@@ -175,8 +174,12 @@ def renames(eras: Eras, genes: list[Definition]) -> Counter[str]:
     return counts
 
 
-def main(cache: str, *projects: str) -> None:
-    eras, counts = Eras(Path(cache)), Counter[str]()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cache", type=Path, help="a folder for the environments")
+    parser.add_argument("projects", nargs="*", help="only genes that begin so, such as django or python/imp")
+    options = parser.parse_args()
+    eras, counts, projects = Eras(options.cache), Counter[str](), tuple(options.projects)
     genes = [each for each in builtin_genes() if each.name.startswith(projects or "")]
     for gene in genes:
         for example in gene.definition.examples:
@@ -189,4 +192,4 @@ def main(cache: str, *projects: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -25,8 +25,8 @@ examples:
 
       print(timezone.is_aware(datetime(2020, 1, 1, tzinfo=timezone.utc)))
     after: |
-      from datetime import datetime, timezone
+      from datetime import datetime, timezone as datetime_timezone
 
       from django.utils import timezone
 
-      print(timezone.is_aware(datetime(2020, 1, 1, tzinfo=timezone.utc)))
+      print(timezone.is_aware(datetime(2020, 1, 1, tzinfo=datetime_timezone.utc)))
