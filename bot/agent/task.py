@@ -35,6 +35,8 @@ class NearMiss:
 class Task:
     objective: str
     failures: Sequence[str] = ()
+    since_green: str = ""
+    """What has changed since the check last passed."""
     hint: str = ""
     """What a writer said: the argument of a command, or a review."""
     phase: Literal["fix", "test"] = "fix"

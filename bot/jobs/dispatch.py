@@ -13,7 +13,7 @@ from bot.drivers.app.context import Context
 from bot.drivers.app.services import Services
 from bot.drivers.app.store_health import require_intact_store
 from bot.drivers.app.subject import Declined
-from bot.features import commands
+from bot.features import commands, holds
 from bot.features.cycle import app as cycle
 from bot.features.cycle.plugin import Cycle
 from bot.features.dashboard import overview
@@ -35,7 +35,7 @@ from bot.settings import Settings
 
 log = logging.getLogger(__name__)
 
-FEATURES = (History(), Cycle(), Sharing(), Peers())
+FEATURES = (History(), Cycle(), Sharing(), Peers(), holds.Holds())
 """In the order in which a case asks them."""
 
 
@@ -57,6 +57,7 @@ FLOWS: dict[str, Callable[..., object]] = {
     "housekeeping": housekeeping,
     "inherit": inheritance.inherit,
     "issue": issue.labelled,
+    "lift": holds.lift,
     "offer": spread.offered,
     "overview": _publish,
     "peers": peers.step,

@@ -9,6 +9,7 @@ from bot.drivers.app.cases import branch
 from bot.drivers.app.context import Context
 from bot.drivers.app.services import DAY, Services, now
 from bot.drivers.app.subject import is_evos, key_of
+from bot.features import holds
 from bot.features.cycle import app as cycle
 from bot.github import Forbidden, Gone, NotFound
 from bot.kernel import commands
@@ -56,6 +57,7 @@ def sweep(ctx: Context) -> None:
     ctx.cache.set(ctx.key("swept"), started.isoformat(), 3 * DAY)
     if cycle.is_due(ctx):
         ctx.enqueue("cycle", Priority.CYCLE)
+    holds.look_soon(ctx)
     ctx.enqueue("housekeeping", Priority.BACKGROUND)
 
 

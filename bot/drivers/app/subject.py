@@ -1,4 +1,4 @@
-"""What a case is about: a red branch, a pull request from a fork, an issue, or a cycle's objective."""
+"""What a case is about: a red branch, a pull request from a fork, an issue, a cycle, or a hold to lift."""
 
 import re
 from contextlib import suppress
@@ -17,6 +17,7 @@ from bot.kernel.memory.log import sha256
 from bot.queue import Priority
 
 CYCLE = "cycle"
+LIFT = "lift"
 MOST_REVIEWED = 1000
 
 
@@ -168,7 +169,7 @@ def find(ctx: RepoView, key: str) -> Subject | None:
     """The subject as it stands now, or `None` if it is closed or gone."""
     kind, _, name = key.partition("-")
     default = ctx.info.default_branch
-    if key == CYCLE:
+    if key in (CYCLE, LIFT):
         return Subject(key, ctx.tip, default, default, Priority.CYCLE) if ctx.tip else None
     if kind == "issue" and name.isdecimal():
         with suppress(Gone, NotFound):  # It was deleted, or moved to another repository.

@@ -19,6 +19,7 @@ from bot.kernel.memory.memory import Memory
 from bot.kernel.memory.store import Draft
 from bot.kernel.repair import Problem
 from bot.kernel.signals.matcher import Matcher
+from bot.sources import hold
 
 
 @dataclass
@@ -57,6 +58,8 @@ class Teacher:
         if episode.reason:
             raise NotLearned(episode.reason)
         fix = self._fix(draft.memory, episode)
+        if fix.source == hold.NAME:
+            raise NotLearned("a hold is a stop-gap, and no fix to repeat")
         if tool := _tool_behind(draft, episode):
             is_known = any(each.case == fix.case and each.result == "success" for each in tool.outcomes)
             tool = tool_fixes.credit(draft, tool, replace(fix, vouched=self.vouched))

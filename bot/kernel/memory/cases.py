@@ -108,7 +108,7 @@ class CaseRecord(Record):
 
     id: Id
     subject: Id
-    """`fix-<branch>`, `fork-<pull request>`, `issue-<number>` or `cycle`."""
+    """`fix-<branch>`, `fork-<pull request>`, `issue-<number>`, `cycle` or `lift`."""
     result: Result
     opened: AwareDatetime
     at: AwareDatetime
@@ -131,6 +131,11 @@ class CaseRecord(Record):
     pull: NonNegativeInt | None = None
     commit: Line = ""
     green: AwareDatetime | None = None
+
+    put_off: Passage = ""
+    """For a merged hold, the log lines of the failure that it put off."""
+    lifts: Id | None = None
+    """The case whose hold this one lifts."""
 
     request: CaseRequest = CaseRequest()
     cost: Cost = Cost()

@@ -32,6 +32,8 @@ class Problem:
     on_default_branch: bool = False
     since_green: SinceGreen | None = None
     """What differs from the last green run of the same check, if the driver can tell."""
+    lift: Change = field(default_factory=Change)
+    """Takes back a hold that keeps this failure from showing. It goes with the first fix."""
     packages: Tree | None = None
     """The source of the project's installed packages. The server has none."""
     check: str = ""

@@ -24,14 +24,18 @@ def hold(package: Difference, tree: Tree) -> Change:
 def lifted(held: Change, tree: Tree) -> Change:
     """Take a hold's lines back. Empty if people have edited or removed any of them since."""
     files = []
-    for file in held:
+    manifest_paths = {
+        *manifests.python_files(tree),
+        *(p for p in held.paths if basename(p) == "package.json"),
+    }
+    for file in (file for file in held if file.path in manifest_paths):
         before, after, lines = lines_of(file.before), lines_of(file.after), lines_of(tree.read(file.path))
-        for block in differences(after, before):
+        for block in reversed(differences(after, before)):
             added = after[block.start : block.end]
             places = [at for at in range(len(lines)) if lines[at : at + len(added)] == added]
             if not places:
                 return Change()
-            at = min(places, key=lambda at: abs(at - block.start))
+            _, at = min((abs(at - block.start), at) for at in places)
             lines[at : at + len(added)] = before[block.new_start : block.new_end]
         files.append(FileChange(file.path, tree.read(file.path), "".join(lines)))
     return Change(tuple(files))

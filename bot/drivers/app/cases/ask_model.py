@@ -100,6 +100,7 @@ def _task(ctx: Context, subject: Subject, case: CaseRecord, level: Level, policy
     task = Task(
         objective=case.request.objective or "Make the failing checks pass.",
         failures=[failure.excerpt for failure in red.distinct[:5]] if any(red.names) else (),
+        since_green=str(level.problem.since_green or ""),
         hint=case.request.hint,
         phase=case.model.phase,
         attempts=tried,

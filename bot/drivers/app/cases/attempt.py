@@ -28,7 +28,7 @@ from bot.kernel.repair import (
     next_step,
     screen,
 )
-from bot.sources import model
+from bot.sources import hold, model
 
 
 def attempt(
@@ -87,8 +87,9 @@ def _take_step(ctx: Context, subject: Subject, case: CaseRecord, red: Red | None
 def _choose(ctx: Context, subject: Subject, case: CaseRecord, stack: Stack, policy: Policy) -> Step:
     """The engine's step. Where memory has nothing to push, features may first add a gene to it."""
     problem = replace(stack[len(case.progress.kept)].problem, memory=ctx.memory)
+    known = [hold.Lifting(sources.KNOWN)] if problem.lift else sources.KNOWN
     allowed: Sequence[FixSource] = (
-        *(sources.KNOWN if problem.failures else ()),
+        *(known if problem.failures else ()),
         *([model] if ask_model.is_allowed(ctx, subject, case, problem) else []),
     )
     step = next_step(problem, case.progress, allowed, policy)

@@ -16,7 +16,7 @@ from bot.kernel.convention import Convention, convention
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.repair import Mutation
 
-NAME = re.compile(r"evo/(((?:fix|issue)-[\w-]{1,60}|cycle)-[0-9a-f]{7,})", re.ASCII)
+NAME = re.compile(r"evo/(((?:fix|issue)-[\w-]{1,60}|cycle|lift)-[0-9a-f]{7,})", re.ASCII)
 TRAILER = "Evo-Case"
 SEAL_LENGTH = 24
 """Keeps the trailer within the 100 characters that commitlint allows."""

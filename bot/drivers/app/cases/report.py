@@ -6,6 +6,7 @@ from bot.drivers.app import failures, notes
 from bot.drivers.app.cases import branch
 from bot.drivers.app.context import Context
 from bot.drivers.app.failures import Red
+from bot.drivers.app.last_green import since_green
 from bot.drivers.app.subject import Subject
 from bot.drivers.app.view import RepoView
 from bot.github import Checks, Forbidden, Gone, NotFound, State, Verdict
@@ -40,6 +41,7 @@ def body(
     green = [check for check in checks.current if check.name in case.checks or not case.proven]
     head = ctx.clone.heads[case.branch]
     by_model = ctx.clone.change(case.base, head) if case.source == MODEL else Change()
+    since = since_green(ctx, red.failures) if subject.is_repair else None
     return notes.render(
         "pull.md",
         case=case,
@@ -47,6 +49,7 @@ def body(
         draft=draft,
         expectations=[each.reason for each in gate.changed_expectations(by_model, red.failure)],
         excerpt=red.failures[shown[0]].excerpt if shown else "",
+        since_green=since if since and since.differences else None,
         red=[check for check in shown if check.name],
         green=[check for check in green if check.state is State.GREEN],
         form=sorted(failures.about_form(ctx, checks) & {check.name for check in checks.red}),

@@ -18,6 +18,7 @@ from bot.kernel.change import Change
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.repair import Problem
 from bot.kernel.signals import read_log
+from bot.kernel.since_green.holding import lifted
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,16 @@ def red_on(ctx: RepoView, subject: Subject, case: CaseRecord, sha: str) -> Red:
     return red.only(red.names - {check.name for check in failures.checks_on(ctx, case.base).red})
 
 
+def lift_of(ctx: RepoView, held: CaseRecord, sha: str) -> Change:
+    """What takes this case's hold back at that commit. Empty if the hold is no longer there."""
+    if not (ctx.clone.fetch_commit(held.commit) and ctx.clone.lookup(held.base)):
+        return Change()
+    return lifted(ctx.clone.change(held.base, held.commit), ctx.clone.tree(sha))
+
+
 def _problem(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> Problem:
     weighers = [feature.weigher(ctx) for feature in ctx.features]
+    held = ctx.memory.cases.get(case.lifts) if case.lifts else None
     is_at_base = case.parent_sha == case.base
     return Problem(
         tuple(red.failures.values()),
@@ -89,6 +98,7 @@ def _problem(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> Prob
         under_review=subject.under_review(ctx, case.base),
         on_default_branch=subject.is_default_branch,
         since_green=since_green(ctx, red.failures) if subject.is_repair and is_at_base else None,
+        lift=lift_of(ctx, held, case.base) if held else Change(),
         uploads=uploads_for(ctx, red.failures, case.parent_sha),
         gene_files=genes.files(ctx),
         only=genes.find(ctx, case.request.only) if case.request.only else None,
