@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bot.kernel.gate.assertions import ASSERTION, Assertion, statement_end
 from bot.kernel.gate.expectations import Stretch, changed_data, imported, replaced_value
+from bot.kernel.gate.layout import is_only_formatted
 from bot.kernel.gate.meaning import tokens
 from bot.kernel.gate.refusal import Refusal, Rule, weakening
 from bot.kernel.gate.reported import Gone
@@ -68,6 +69,7 @@ ALIKE = 0.5
 
 
 def weakened_tests(versions: Versions, gone: Gone) -> Iterator[Refusal]:
+    versions = [pair for pair in versions if not is_only_formatted(*pair)]
     olds = [test for before, _ in versions for test in tests_in(before)]
     news = [test for _, after in versions for test in tests_in(after)]
     partners = _partners(olds, news)

@@ -218,3 +218,15 @@ def test_a_revoked_tool_is_not_run_until_a_person_teaches_it_again(repository, e
     assert [gene["state"] for gene in json.loads(evo(project, "genes", "--json", *where).out)] == [
         "candidate"
     ]
+
+
+def test_evos_own_ruff_follows_no_symbolic_link(repository, evo, tmp_path):
+    (tmp_path / "elsewhere.toml").write_text("format.quote-style = 'single'\n")
+    (tmp_path / "elsewhere.py").write_text("y=1\n")
+    project = repository("shop", {"a.py": 'x="a"\n'})
+    (project.path / "ruff.toml").symlink_to(tmp_path / "elsewhere.toml")
+    (project.path / "b.py").symlink_to(tmp_path / "elsewhere.py")
+    project.commit({})
+    (log := tmp_path / "red.log").write_text("Would reformat: a.py\nWould reformat: b.py\n")
+    assert evo(project, "replay", "--log", log).code == 0
+    assert (changed(project), (tmp_path / "elsewhere.py").read_text()) == ({"a.py": 'x = "a"\n'}, "y=1\n")

@@ -64,6 +64,8 @@ def test_what_a_test_expects_may_not_change(change):
         changing(
             "test_a.py", "@mark.parametrize('a', [1,\n    2])\ndef test_a(a):\n    f(a)\n", "\n    2", " 2"
         ),
+        in_a_test(r"assert f() == '\uD800'", "D800", "d800"),
+        changing("test_a.py", '""" Carts. """\ndef test_a():\n    assert f()\n', '" Carts. "', '"Carts."'),
         in_a_test("self.assert_(a)", "assert_", "assertTrue"),
         in_a_test("self.assertNotEquals(a, 1)", "Equals", "Equal"),
         in_a_test("self.assertRaisesRegexp(E, 'a', f)", "Regexp", "Regex"),
