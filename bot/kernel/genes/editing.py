@@ -17,6 +17,7 @@ def change_of(gene: Definition, signals: Sequence[Signal], tree: Tree) -> Change
     """Raises `Unsure`, with the reason, if the edit would be unsafe or would leave the error."""
     paths = tree.paths()
     logged = named_lines(signals, paths)
+    origins = set(filter(None, (_origin(signal, paths) for signal in signals)))
     known = [name for rule in gene.rules for name in old_names(rule)]
     lost = {name for name in map(missing_name, signals) if name and any(is_within(k, name) for k in known)}
     usable = [_narrowed(rule, tree) for rule in gene.rules]
@@ -24,7 +25,7 @@ def change_of(gene: Definition, signals: Sequence[Signal], tree: Tree) -> Change
     for path in sorted({*logged, *filter(is_ours, _candidates(gene, usable, lost, tree))}):
         if (text := tree.read(path)) is None or "\0" in text:
             continue
-        raised = frozenset(s.line for s in signals if s.line and resolve(s.file or "", [path]))
+        raised = frozenset(line for file, line in origins if file == path)
         file = File(path, text, frozenset(logged[path]) if path in logged else None, raised)
         try:
             files.append(FileChange(path, text, _fixed(gene, usable, file, lost, tree)))
@@ -37,6 +38,14 @@ def change_of(gene: Definition, signals: Sequence[Signal], tree: Tree) -> Change
     if lost and logged and logged.keys().isdisjoint(change.paths):
         raise Unsure(f"the files that the log names do not use {min(lost)}, so a dependency may")
     return change
+
+
+def _origin(signal: Signal, paths: Sequence[str]) -> tuple[str, int] | None:
+    """The nearest line of the repository's own. A compiled library's frames look like its files too."""
+    for file, line in ((signal.file, signal.line), *signal.sites):
+        if file and line and (path := resolve(file, paths)):
+            return path, line
+    return None
 
 
 def _narrowed(rule: Rule, tree: Tree) -> Rule:

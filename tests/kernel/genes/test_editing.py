@@ -37,6 +37,11 @@ def test_where_says_how_far_an_attribute_changes(where, expected):
     assert edited(rule, files, sites=(("app.py", 1), ("app.py", 2))) == expected
 
 
+def test_the_line_that_raised_is_the_nearest_one_in_the_repository():
+    rule, sites = gene("- attributes: {old: new}\n  where: line"), (("lib/core.pyx", 1), ("app.py", 2))
+    assert edited(rule, {"app.py": "a.old\nb.old\n"}, sites=sites) == {"app.py": "a.old\nb.new\n"}
+
+
 def test_a_method_that_the_repository_defines_changes_only_where_the_log_points():
     files = {"app.py": "a.old()\nb.old()\n", "own.py": "class B:\n    def old(self): ...\n"}
     assert edited(gene("- attributes: {old: new}\n  where: repository"), files) == {
