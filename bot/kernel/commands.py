@@ -16,7 +16,9 @@ class Usage:
 
 
 COMMANDS = {
-    "replay": Usage("[gene]", "Try the known fixes on this failure. Naming a quarantined gene approves it."),
+    "replay": Usage(
+        "[gene or diff]", "Try the known fixes on this failure, or approve the diff that is shown."
+    ),
     "fix": Usage("[hint]", "Replay a known fix, or else ask the model for one."),
     "apply": Usage("", "Put the validated fix on this pull request's branch."),
     "retry": Usage("", "Start this case again."),

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.playground import samples
-from tests.e2e.story import answer, fixed_pull, knowing, offered, relapse
+from tests.e2e.story import answer, fixed_pull, knowing, offered, relapse, taught
 
 pytestmark = pytest.mark.full
 
@@ -68,6 +68,18 @@ def test_learn_names_the_gene_of_a_merged_fix(playground):
     shop.merge(pull)
     playground.settle()
     assert shop.genes[0]["id"] in answer(playground, shop, pull, "/evo learn")
+
+
+def test_only_a_persons_learn_teaches_a_revoked_fix_again(playground):
+    shop = taught(playground)
+    [pull] = shop.repo.pulls
+    answer(playground, shop, pull, f"/evo revoke {shop.genes[0]['id']}")
+    answer(playground, shop, pull, "/evo backfill")
+    assert [gene["state"] for gene in shop.genes] == ["revoked"]
+    for _ in range(2):
+        assert "(candidate)" in answer(playground, shop, pull, "/evo learn")
+    assert [gene["state"] for gene in shop.genes] == ["revoked", "candidate"]
+    offered(playground, shop)
 
 
 def test_the_sweep_finds_what_no_delivery_told(playground):

@@ -122,8 +122,9 @@ def test_a_revision_that_fails_leaves_the_validated_fix_standing(playground, mod
 
 def test_a_test_that_was_itself_mended_proves_nothing(playground, model):
     shop = playground.project(ON_PULL_REQUESTS)
-    broken = call("create_file", path="test_totals.py", content="import unitest\n")
-    model.script(broken, finish(), edit("unitest", "unittest", "test_totals.py"), finish())
+    misspelt = "import unitest\n" + samples.CODE["test_prices.py"]
+    broken = call("create_file", path="test_totals.py", content=misspelt)
+    model.script(broken, finish(), edit("import unitest\n", "", "test_totals.py"), finish())
     shop.open_issue("Totals are wrong", labels=["evolve"])
     playground.settle()
     assert "unproven" in shop.bot_pulls[0].body
