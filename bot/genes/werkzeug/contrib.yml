@@ -1,11 +1,8 @@
 summary: Import middleware from werkzeug.middleware
-reason: Werkzeug 1.0 removed `werkzeug.contrib`. `ProxyFix` is told to trust the headers that it used to.
+reason: Werkzeug 1.0 removed `werkzeug.contrib`. These classes had moved in 0.15.
 signals:
   - No module named 'werkzeug\.contrib'
 rules:
-  - argument: x_host
-    of: [werkzeug.contrib.fixers.ProxyFix]
-    add: "1"
   - rename:
       werkzeug.contrib.fixers.ProxyFix: werkzeug.middleware.proxy_fix.ProxyFix
       werkzeug.contrib.lint.LintMiddleware: werkzeug.middleware.lint.LintMiddleware
@@ -21,5 +18,5 @@ examples:
     after: |
       from werkzeug.middleware.proxy_fix import ProxyFix
 
-      proxy = ProxyFix(print, x_host=1)
+      proxy = ProxyFix(print)
       print(proxy.x_for, proxy.x_proto, proxy.x_host)

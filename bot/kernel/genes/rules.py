@@ -134,7 +134,7 @@ def _texts(rule: Rule, text: str) -> Iterator[Splice]:
     for found in regex(rule.text).finditer(_valid_unicode(text)):
         pieces = re.split(r"\\(.)", rule.to or "")
         pieces[1::2] = [text[slice(*found.span(int(c)))] if c.isdigit() else c for c in pieces[1::2]]
-        yield Splice(*found.span(), "".join(pieces).replace("\r\n", "\n"))
+        yield Splice(found.start(), found.end(), "".join(pieces).replace("\r\n", "\n"))
 
 
 def _attributes(rule: Rule, file: File) -> Iterator[Splice]:
