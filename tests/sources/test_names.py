@@ -21,6 +21,9 @@ PACKAGES = Files(
         "boxes/new.py": "class Twin: ...\n",
         "boxes/tests/test_all.py": "class Crate: ...\n",
         "boxes/masked.py": "def lid(): ...\ndef side(): ...\nclass Box: ...\ndef size_of(): ...\n",
+        "boxes/v1/__init__.py": "from .all import *\n__all__ = ['Box', 'lid', 'side', 'Tray']\n",
+        "boxes/v1/all.py": "from ..masked import Box, lid, side\nfrom ._tray import Tray\n",
+        "boxes/v1/_tray.py": "class Tray: ...\n",
         "tape/__init__.py": "class Seal: ...\ndef stick(): ...\n",
     }
 )
@@ -123,6 +126,7 @@ def test_an_import_that_is_in_doubt_is_not_added(files, reason):
         ("boxes", "Twin", None),
         ("boxes", "Crate", None),
         ("boxes", "Box", None),
+        ("boxes.core", "Tray", None),
         ("boxes.core", "fold", None),
         ("boxes.core", "size_of", None),
     ],

@@ -5,8 +5,8 @@ from itertools import islice
 
 from pydantic import TypeAdapter
 
-from bot.drivers.app.context import Context
 from bot.drivers.app.services import DAY
+from bot.drivers.app.view import RepoView
 from bot.github import Check, Run, State
 from bot.kernel.signals import read_versions
 from bot.kernel.signals.failure import Failure, Versioned
@@ -17,7 +17,7 @@ _Found = tuple[str, tuple[Versioned, ...]] | None
 _GREEN = TypeAdapter[_Found](_Found)
 
 
-def since_green(ctx: Context, failures: Mapping[Check, Failure]) -> SinceGreen | None:
+def since_green(ctx: RepoView, failures: Mapping[Check, Failure]) -> SinceGreen | None:
     """Compare the first red job that a patch may fix. `None` if it has no green run with a log."""
     for check, failure in failures.items():
         if check.run and not failure.unfixable:
@@ -25,7 +25,7 @@ def since_green(ctx: Context, failures: Mapping[Check, Failure]) -> SinceGreen |
     return None
 
 
-def _compared(ctx: Context, check: Check, run: Run, failure: Failure) -> SinceGreen | None:
+def _compared(ctx: RepoView, check: Check, run: Run, failure: Failure) -> SinceGreen | None:
     key = ctx.key(f"last-green:{check.id}")
     if (kept := ctx.cache.get(key)) is None:
         kept = [_GREEN.dump_python(_last_green(ctx, check, run), mode="json")]
@@ -39,7 +39,7 @@ def _compared(ctx: Context, check: Check, run: Run, failure: Failure) -> SinceGr
     return compare(failure, ctx.clone.tree(run.sha), green, ctx.clone.changed(sha, run.sha))
 
 
-def _last_green(ctx: Context, check: Check, red: Run) -> _Found:
+def _last_green(ctx: RepoView, check: Check, red: Run) -> _Found:
     """The commit of that run, and its versions. A job may pass in a run that another job failed."""
     runs = list(_earlier(ctx, red))
     nearest = [*runs[: MOST_COMMITS - 1], *islice((run for run in runs if run.state is State.GREEN), 1)]
@@ -52,7 +52,7 @@ def _last_green(ctx: Context, check: Check, red: Run) -> _Found:
     return None
 
 
-def _earlier(ctx: Context, red: Run) -> Iterator[Run]:
+def _earlier(ctx: RepoView, red: Run) -> Iterator[Run]:
     """This workflow's runs up to the red one, newest first: on its branch, and then on the default branch."""
     names = (f"{red.workflow}.{suffix}" for suffix in ("yml", "yaml"))
     file = next((name for name in names if ctx.clone.read(red.sha, f".github/workflows/{name}")), None)

@@ -9,13 +9,13 @@ from bot.kernel.change import Tree
 from bot.kernel.hints.hint import word
 from bot.kernel.syntax import parse
 
-_NOT_PUBLIC = re.compile(
-    r"(?:^|\.)(?:_|(?:tests?|testing|conftest|compat|vendored|vendor|examples?)(?:\.|$))"
-)
+_NOT_PUBLIC = re.compile(r"(?:^|\.)(?:_|(?:tests?|conftest|compat|vendored|vendor|examples?)(?:\.|$))")
 _STAR = re.compile(r"(?m)^[ \t]*from +([\w.]+) +import +\*")
 _ALIAS = re.compile(r"""sys\.modules\[['"]([\w.]+)['"]\] *= *(\w+)""")
 _DEPTH = 6
 _PARALLEL = 3
+"""So many names that mean something else in each make one module the mirror of another."""
+_SAMPLED = 40
 
 
 class Library:
@@ -68,7 +68,14 @@ class Library:
             if name in parsed.top_names and all(each.head != name for each in parsed.imports):
                 return module
         stars = (_absolute(path, star) for star in _STAR.findall(text) if depth)
-        return next(filter(None, (self._origin(star, name, depth - 1) for star in stars)), None)
+        origins = (self._origin(star, name, depth - 1) for star in stars if not self._withholds(star, name))
+        return next(filter(None, origins), None)
+
+    def _withholds(self, module: str, name: str) -> bool:
+        """Whether its `__all__` is one plain list without the name, so that `import *` leaves it out."""
+        text = self._file(module)[1]
+        listed = re.search(r"(?m)^__all__ = [\[(]([\w\s,'\"]*)[\])]$", text)
+        return bool(listed and text.count("__all__") == 1 and not re.search(word(name), listed[1]))
 
     def _source(self, module: str, name: str) -> str | None:
         """The module from which `module` imports this name."""
@@ -107,7 +114,12 @@ class Library:
         if name.isalpha() and name.islower() and not is_near and self._file(old)[1]:
             return False
         defined = re.findall(r"(?m)^(?:def|class) ([A-Za-z]\w*)", self._file(origin)[1])
-        return sum(self._origin(old, each) not in (None, origin) for each in defined) < _PARALLEL
+        listed = parse(*self._file(home)).exported
+        own = {
+            **{each: self._origin(home, each) for each in sorted(listed)[:_SAMPLED]},
+            **dict.fromkeys(defined, origin),
+        }
+        return sum(self._origin(old, each) not in (None, there) for each, there in own.items()) < _PARALLEL
 
 
 def _absolute(path: str, module: str) -> str:
