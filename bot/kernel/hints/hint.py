@@ -13,6 +13,9 @@ from bot.kernel.signals.failure import Report
 from bot.kernel.syntax import language_of, literals
 from bot.kernel.syntax.lines import BOM, Splice, bare
 
+_LONGEST_LINE = 2000
+"""No person writes a longer one, and patterns would be slow on it."""
+
 
 @dataclass(frozen=True)
 class Remedy:
@@ -62,7 +65,7 @@ class Site:
 
         CI may have checked a merge with the base, in which lines have moved.
         """
-        if not 0 < self.number <= len(self.lines):
+        if not 0 < self.number <= len(self.lines) or len(self.line) > _LONGEST_LINE:
             return False
         quoted = re.search(rf"(?m)^ *{self.number} [|│] (?:[/|] )?(.*)", self.report.text)
         pieces = re.split(r"\.\.\.|…", quoted[1]) if quoted else []

@@ -11,6 +11,8 @@ from bot.kernel.signals.failure import Failure, Part, Versioned
 from bot.kernel.since_green.locks import locked
 
 _LISTED = 8
+_NAMED, _RAISED_IN, _MAJOR = 6, 3, 2
+"""What each sign against a release weighs. Any other release weighs 1."""
 _IMPORTED_AS = {
     "pillow": "PIL",
     "beautifulsoup4": "bs4",
@@ -100,11 +102,11 @@ def _culprit(
     if not weighed or (weighed[1:] and weighed[1][0] == weighed[0][0]):
         return None, ""
     weight, why, first = weighed[0]
+    # New code fails inside its libraries every day, so beside it a release needs more against it.
+    if weight < (_RAISED_IN + _MAJOR if own_change else 1):
+        return None, ""
     if why:
         return first, why
-    # With nothing in the log against it, a version is suspect only if the code is the same.
-    if own_change or not weight:
-        return None, ""
     if sum(each[0] > 0 for each in weighed) == 1:
         return first, "the code has not changed, and nothing else of note has"
     return first, "the code has not changed, and it is the only major release"
@@ -112,19 +114,19 @@ def _culprit(
 
 def _suspicion(difference: Difference, red: Failure) -> tuple[int, str]:
     """A weight, and any reason that the log gives. Images change every week, so they weigh nothing."""
-    size = 2 if difference.is_major else int(difference.is_package or difference.part == "language")
+    size = _MAJOR if difference.is_major else int(difference.is_package or difference.part == "language")
     names = "|".join(map(re.escape, _names(difference)))
     messages = " ".join(signal.message for signal in red.signals)
     if difference.part == "language":
         lost = re.findall(r"(?:from|module|named) '(\w+)", messages) if difference.name == "python" else []
         is_standard = difference.is_major and any(name in sys.stdlib_module_names for name in lost)
-        return (8, "the error is about its standard library") if is_standard else (size, "")
+        return (_NAMED + size, "the error is about its standard library") if is_standard else (size, "")
     if re.search(rf"(?i)(?<![\w.-])(?:{names})(?![\w-])", messages):
-        return 6 + size, "the error names it"
+        return _NAMED + size, "the error names it"
     if re.search(
         rf"(?i)(?:-packages|node_modules|_actions|Run)[/\\ ](?:{names})[/\\.@]", red.evidence + red.excerpt
     ):
-        return 3 + size, "the error was raised in it"
+        return _RAISED_IN + size, "the error was raised in it"
     return size, ""
 
 

@@ -67,3 +67,8 @@ def test_lock_files_give_the_versions_that_a_log_leaves_out(path, entry):
     before, after = ({path: entry.replace("VERSION", version)} for version in ("1.0.0", "2.0.0"))
     (difference,) = compared("", VAGUE, before, after).differences
     assert str(difference).endswith("ms went from 1.0.0 to 2.0.0")
+
+
+def test_new_code_that_fails_inside_a_library_does_not_blame_its_minor_release():
+    error = traceback("KeyError: 'a'", path="/e/site-packages/flask/app.py")
+    assert compared("Successfully installed flask-2.1", error, after={"shop.py": "new"}).culprit is None
