@@ -183,8 +183,11 @@ class Editor:
     def _named_among(self, taught: LearnedRule, sites: list[Site]) -> set[Site]:
         """The sites that the failure means. Of several in one statement, those most like the teacher's."""
         module, named = self._source.module, set[Site]()
-        for line in self._named:
-            found = [site for site in sites if line in site.lines]
+        by_line: dict[int, list[Site]] = {}
+        for site in sites:
+            for line in filter(self._named.__contains__, site.lines) if self._named else ():
+                by_line.setdefault(line, []).append(site)
+        for line, found in by_line.items():
             if taught.owners_only:
                 found = [site for site in found if site.owner.intersection(taught.owners)]
             if self._source.language.code:

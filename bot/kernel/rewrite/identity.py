@@ -4,6 +4,8 @@ Two places that share an identity are the same thing. `logging.getLogger()` mean
 An identity that starts with `LOCAL` holds in one file only, and one that starts with a dot is a mere name.
 """
 
+from functools import lru_cache
+
 from bot.kernel.rewrite.source import Source
 from bot.kernel.syntax.languages import DOTS, PAIRS
 
@@ -58,9 +60,14 @@ def _of_expression(source: Source, start: int, end: int) -> frozenset[str]:
         found = source.module.lookup(name, source.tokens[start].start)
         return of_variable(source, start) | _made_by(source, [source.token_at(each.at) for each in found])
     if end - start == 3 and source.value(start) in _SELF:
-        members = (at for at in source.places.get(name, ()) if source.value(at - 2) in _SELF)
-        return _made_by(source, [at for at in members if source.value(at + 1) in ("=", ":")])
+        return _of_attribute(source, name)
     return frozenset()
+
+
+@lru_cache(maxsize=8)
+def _of_attribute(source: Source, name: str) -> frozenset[str]:
+    members = (at for at in source.places.get(name, ()) if source.value(at - 2) in _SELF)
+    return _made_by(source, [at for at in members if source.value(at + 1) in ("=", ":")])
 
 
 def _made_by(source: Source, declarations: list[int]) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """Patterns over tokens, with holes for balanced expressions."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -92,7 +93,9 @@ def free_names(template: Pattern) -> set[str]:
     return {name for _, name, _ in names} - bound - keys - KEYWORDS - CONSTANTS
 
 
-def matches(pattern: Pattern, source: Source, carried: Collection[int | None] = ()) -> Iterator[Match]:
+def matches(
+    pattern: Pattern, source: Source, carried: Collection[int | None] = (), within: Span | None = None
+) -> Iterator[Match]:
     """Every place where `pattern` stands. A pattern needs a token among its first two parts.
 
     A bare name among the `carried` parts stays as it is, so it may also be one that the file imports.
@@ -101,7 +104,9 @@ def matches(pattern: Pattern, source: Source, carried: Collection[int | None] = 
     lead = int(bool(pattern) and pattern[0].is_hole)
     if len(pattern) <= lead or pattern[lead].is_hole:
         return
-    places = source.places.get(pattern[lead].value, ())
+    places = source.places.get(pattern[lead].value, [])
+    if within:
+        places = places[bisect_left(places, within[0]) : bisect_left(places, within[1])]
     for at in dict.fromkeys(each if source.written(each) else source.root_of(each) or 0 for each in places):
         start = source.chain_start(at) if lead else at
         if (lead and start == at) or not _may_begin(pattern, source, start):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from bot.kernel.syntax.imports import STAR, Import, Path
+from bot.kernel.syntax.imports import STAR, Import, Path, starts_with
 from bot.kernel.syntax.languages import CLOSERS, DOTS, PAIRS, Language
 from bot.kernel.syntax.lines import indent_of, line_around
 from bot.kernel.syntax.module import module_of
@@ -46,6 +46,7 @@ class Source:
         self.imports = self.module.imports
         self.meant = [self._given.get(each.head, each) for each in self.imports]
         """What each of the imports stands for."""
+        self._known_uses: dict[str, set[tuple[Path, bool]]] = {}
         self.origin: dict[int, Import] = {}
         """The import behind each root token."""
         self.tokens = self._spelled_out(list(self._plain()))
@@ -137,17 +138,22 @@ class Source:
         module, name = self.module, new.head
         seen = module.lookup(name, self.tokens[at].start) + module.lookup(name, 0)
         written = module.dotted_at(self.tokens[at].start)
-        alike = (module.dotted_at(use)[: len(written)] == written for use in module.variables.get(name, ()))
-        retired = replaced if all(alike) else None
+        retired = replaced if all(starts_with(each, written) for each, _ in self._uses(name)) else None
         others = (each.imported for each in seen if not (retired and each.imported == retired))
-        if any(each is None or each.head_path != new.head_path for each in others):
-            return True
-        return any(not module.lookup(name, use) for use in module.variables.get(name, ()))
+        hidden = any(each is None or each.head_path != new.head_path for each in others)
+        return hidden or self.lacks(name)
+
+    def _uses(self, name: str) -> set[tuple[Path, bool]]:
+        """The dotted names that start with `name`, and whether it is declared where they stand."""
+        if name not in self._known_uses:
+            module, places = self.module, self.module.variables.get(name, ())
+            self._known_uses[name] = {(module.dotted_at(at), bool(module.lookup(name, at))) for at in places}
+        return self._known_uses[name]
 
     def is_variable(self, at: int) -> bool:
         token = self.tokens[at]
         uses = self.module.variables.get(token.value, [])
-        return token.start in uses[bisect_left(uses, token.start) :][:1]
+        return bisect_left(uses, token.start) < bisect_right(uses, token.start)
 
     def is_global(self, at: int) -> bool:
         """Whether this is a variable that the file neither declares nor imports, even by a wildcard."""
@@ -302,7 +308,7 @@ class Source:
 
     def lacks(self, name: str) -> bool:
         """Whether the file uses this name where nothing declares it."""
-        return any(not self.module.lookup(name, at) for at in self.module.variables.get(name, ()))
+        return not all(declared for _, declared in self._uses(name))
 
 
 @lru_cache(maxsize=8)

@@ -1,9 +1,9 @@
 """The kinds of file that Evo can read: by a grammar where it has one, and by a lexer elsewhere."""
 
-import ast
 import configparser
 import json
 import re
+import symtable
 import tomllib
 import warnings
 from collections.abc import Callable
@@ -76,8 +76,9 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _check_python(text: str) -> object:
+    """This parses as `ast.parse` does, without the cost of making a Python object of each node."""
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text.encode(errors="replace").decode())
+        return symtable.symtable(text.encode(errors="replace").decode(), "", "exec")
 
 
 def _check_yaml(text: str) -> object:

@@ -1,5 +1,6 @@
 """Line diffs, and edits that keep a file's line ends and final newline."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -37,11 +38,11 @@ def differences(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]
 def followed(lines: Collection[int], old: str, new: str) -> set[int]:
     """Where these lines of `old` are in `new`, counted from 1. Those that changed are left out."""
     blocks = differences(bare(old), bare(new)) if lines else []
-    return {
-        line + sum((b.new_end - b.new_start) - (b.end - b.start) for b in blocks if b.end < line)
-        for line in lines
-        if not any(b.start < line <= b.end for b in blocks)
-    }
+    starts = [block.start for block in blocks]
+    above = (
+        (line, blocks[at - 1] if (at := bisect_left(starts, line)) else Block(0, 0, 0, 0)) for line in lines
+    )
+    return {line + block.new_end - block.end for line, block in above if line > block.end}
 
 
 def bare(text: str | None) -> list[str]:

@@ -7,6 +7,7 @@ from bot.kernel.syntax.lines import Splice, indent_of, line_around
 from bot.kernel.syntax.tree import Span
 
 _COMMA_AFTER = re.compile(r"[ \t]*,[ \t]*")
+_SPACE = re.compile(r"[ \t]*")
 _REST_OF_LINE = re.compile(r"[ \t]*[,;]?[ \t]*(?:(?:#|//)[^\n]*)?\s*")
 
 
@@ -17,17 +18,26 @@ def stands_alone(text: str, start: int, end: int) -> bool:
 
 def removal(text: str, start: int, end: int, *, trailing_commas: bool = True) -> Splice:
     """Takes `start:end` out with the comma, space or line that it would leave behind."""
-    comma, before = _COMMA_AFTER.match(text, end), text[:start].rstrip()
-    if stands_alone(text, start, end) and (comma or trailing_commas or not before.endswith(",")):
+    comma, last = _COMMA_AFTER.match(text, end), _without_space(text, start, " \t\r\n")
+    after_comma = text.endswith(",", 0, last)
+    if stands_alone(text, start, end) and (comma or trailing_commas or not after_comma):
         return Splice(*line_around(text, start, end), "")
     if comma:
         ends_line = text.startswith(("\r", "\n"), comma.end())
-        return Splice(len(text[:start].rstrip(" \t")) if ends_line else start, comma.end(), "")
-    if before.endswith(","):
-        return Splice(len(before) - 1, end, "")
-    if text[len(before) : start].strip(" \t") or before.endswith(("(", "[", '"', "'")):
-        return Splice(start, len(text) - len(text[end:].lstrip(" \t")), "")
-    return Splice(len(before), end, "")
+        return Splice(_without_space(text, start, " \t") if ends_line else start, comma.end(), "")
+    if after_comma:
+        return Splice(last - 1, end, "")
+    if text[last:start].strip(" \t") or text.endswith(("(", "[", '"', "'"), 0, last):
+        following = _SPACE.match(text, end)
+        return Splice(start, following.end() if following else end, "")
+    return Splice(last, end, "")
+
+
+def _without_space(text: str, end: int, space: str) -> int:
+    """Where the text before `end` stops once such space is taken off it."""
+    while end and text[end - 1] in space:
+        end -= 1
+    return end
 
 
 def insertion(text: str, items: Sequence[Span], index: int, item: str) -> Splice:

@@ -175,8 +175,8 @@ class Module:
 
     def function_at(self, at: int) -> Span | None:
         """The innermost function around this offset, from its first decorator to its end."""
-        around = self._functions[: bisect_right(self._functions, (at, len(self.text)))]
-        return next((each for each in reversed(around) if at < each[1]), None)
+        earlier = range(bisect_right(self._functions, (at, len(self.text))) - 1, -1, -1)
+        return next((self._functions[index] for index in earlier if at < self._functions[index][1]), None)
 
     @cached_property
     def _functions(self) -> list[Span]:

@@ -85,11 +85,11 @@ class Scopes:
         for part in filter(None, self._grammar.outside(tree)):
             yield Scope(*span(part), "outside")
         for kind, scope_kind in self._grammar.scopes.items():
-            defines = kind not in self._grammar.binders or not self._grammar.binders[kind].variable
+            defines = kind in self._grammar.binders and not self._grammar.binders[kind].variable
             for node in tree.nodes(kind):
-                start, end = span(node)
-                name = node.field("name") if defines and not node.field("receiver") else None
-                yield Scope(span(name)[1] if name else start, end, scope_kind)
+                yield Scope(*span(node), scope_kind)
+                if defines and (name := node.field("name")):
+                    yield Scope(*span(name), "outside")
 
     def _declare_imports(self, tree: SyntaxTree, statements: Sequence[Statement]) -> None:
         for statement in statements:
@@ -100,21 +100,24 @@ class Scopes:
                     self._declare(item.imported.head, declaration, self._home(item.start, hoisted))
 
     def _declare_others(self, tree: SyntaxTree, import_bounds: list[int]) -> None:
-        grammar = self._grammar
-        for kind, usual in grammar.binders.items():
+        for node, binder in self._binders(tree):
+            for name in self._names(node, binder):
+                at = span(name)[0]
+                if bisect_right(import_bounds, at) % 2 or (binder.variable and at in self._qualifiers):
+                    continue
+                home = self._home(at, binder.hoisted)
+                since = span(node)[1] if binder.late and home.kind in ("block", "class") else 0
+                self._declare(name.text(), Declaration(at, binder.variable, since), home)
+
+    def _binders(self, tree: SyntaxTree) -> Iterator[tuple[SgNode, Binder]]:
+        binds = self._grammar.binds
+        for kind, usual in self._grammar.binders.items():
             for node in tree.nodes(kind):
-                binder = grammar.binds(node) if grammar.binds else usual
-                for name in self._names(node, binder) if binder else ():
-                    at = span(name)[0]
-                    if binder and not bisect_right(import_bounds, at) % 2:
-                        home = self._home(at, binder.hoisted)
-                        since = span(node)[1] if binder.late and home.kind in ("block", "class") else 0
-                        self._declare(name.text(), Declaration(at, binder.variable, since), home)
+                if binder := binds(node) if binds else usual:
+                    yield node, binder
 
     def _names(self, node: SgNode, binder: Binder) -> Iterator[SgNode]:
         waiting = _held(node, binder.field)
-        if not binder.variable or node.kind() == "type_parameter":
-            waiting = [each.child(0) or each if each.kind() == "type" else each for each in waiting]
         for each in waiting:
             if (kind := each.kind()) in self._grammar.names:
                 yield each
@@ -122,10 +125,7 @@ class Scopes:
                 waiting += _held(each, self._grammar.patterns[kind])
 
     def _home(self, at: int, hoisted: bool) -> Scope:
-        scope = self.around(at)
-        while scope.parent and (scope.kind == "outside" or (hoisted and scope.kind == "block")):
-            scope = scope.parent
-        return scope
+        return next(scope for scope in self.visible(at) if not (hoisted and scope.kind == "block"))
 
     def _declare(self, name: str, declaration: Declaration, home: Scope) -> None:
         (self.top if name in home.shared else home).names.setdefault(name, []).append(declaration)

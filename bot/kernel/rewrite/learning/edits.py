@@ -1,7 +1,9 @@
 """Cuts the difference between two files into edits, each with enough context to stand alone."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, pairwise
 
 from bot.kernel.rewrite.clues import is_distinctive, is_version, words_of
@@ -42,6 +44,7 @@ class Alignment:
                 self._hunk[len(self.columns)] = hunk
                 self.columns.append(change)
             old, new = change.end, change.new_end
+        self._changed = list(self._hunk)
         self._of_old = [c for c, column in enumerate(self.columns) for _ in range(column.start, column.end)]
         self._of_new = [
             c for c, column in enumerate(self.columns) for _ in range(column.new_start, column.new_end)
@@ -79,7 +82,7 @@ class Alignment:
             if not runs or column > runs[-1][1]:
                 run = self._closed({column})
                 run = self._closed({*run, *(self._of_old[at] for at in self._context(*run))})
-                while runs and any(run[0] <= each <= runs[-1][1] for each in self._hunk):
+                while runs and self._changed_in(run[0], runs[-1][1] + 1):
                     run = self._closed({*run, *runs.pop()})
                 runs.append(run)
         for first, last in runs:
@@ -91,6 +94,9 @@ class Alignment:
         return (token.kind != "op" or len(token.value) > 1) and not self._anchors.isdisjoint(
             words_of([token.value])
         )
+
+    def _changed_in(self, start: int, end: int) -> list[int]:
+        return self._changed[bisect_left(self._changed, start) : bisect_left(self._changed, end)]
 
     def _spans(self, first: int, last: int) -> tuple[Span, Span]:
         a, b = self.columns[first], self.columns[last]
@@ -115,11 +121,13 @@ class Alignment:
         hunks = {self._hunk[each] for each in range(first, last + 1) if each in self._hunk}
         gone, come = self._names(first, last)
         opener = end if self.before.value(end) == "(" and start < end else -1
-        for other in range(last + 1, min(last + LARGEST, len(self.columns))):
-            if other not in self._hunk:
-                continue
-            change, (lost, gained) = self.columns[other], self._names(other, other)
+        closer = self.before.mate.get(opener, -1)
+        for other in self._changed_in(last + 1, last + LARGEST):
+            change = self.columns[other]
             between = range(end, change.start)
+            if len(between) > NEAR and self._hunk[other] not in hunks and change.start > closer:
+                break
+            lost, gained = self._names(other, other)
             alone = any(map(self.is_anchor, range(change.start, change.end)))
             shift = change.new_start - change.start
             breaks = (
@@ -130,23 +138,18 @@ class Alignment:
                 self.before.starts_line(change.start) and self.after.starts_line(change.new_start)
             )
             inside = opener >= 0 and opener == _enclosing(self.before, change.start)
-            shares = gone & gained or come & lost or self._coined(come & gained)
+            shares = gone & gained or come & lost or self._coined & come & gained
             joins = self._alters_arguments(change) if inside else len(between) <= NEAR and not apart
             if (joins and not (inside and alone)) or (self._hunk[other] in hunks and shares):
                 yield other
 
-    def _coined(self, names: set[str]) -> bool:
-        """Whether the patch gives one of these names its value."""
-        assigned = (
-            name
-            for name in names
-            for at in self.after.places[name]
-            if self.after.value(at + 1) in ("=", ":=")
-        )
-        return any(
-            name not in self.before.places and (name in self.after.defined or not self.after.language.code)
-            for name in assigned
-        )
+    @cached_property
+    def _coined(self) -> set[str]:
+        """The names that the patch brings in and gives a value."""
+        after = self.after
+        assigned = {after.value(at - 1) for mark in ("=", ":=") for at in after.places.get(mark, ())}
+        new = assigned - self.before.places.keys()
+        return new & after.defined if after.language.code else new
 
     def _alters_arguments(self, change: Block) -> bool:
         """Whether it adds, drops or renames an argument, rather than rewording one."""

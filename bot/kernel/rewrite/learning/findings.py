@@ -230,7 +230,7 @@ class Study:
             old, new = [before.text[a:b] for a, b in ours], [after.text[a:b] for a, b in theirs]
             for start, end, new_start, new_end in differences(old, new):
                 for i, j in zip(range(start, end), range(new_start, new_end), strict=False):
-                    above = before.text.count("\n", 0, ours[i][0]), after.text.count("\n", 0, theirs[j][0])
+                    above = before.module.line_of(ours[i][0]) - 1, after.module.line_of(theirs[j][0]) - 1
                     yield from self._reworded(zone, old[i], new[j], above)
 
     def _reworded(self, zone: Zone, old: str, new: str, above: tuple[int, int]) -> Iterator[Finding]:
@@ -253,9 +253,7 @@ def _lines(source: Source, tokens: range) -> range:
 
 def _import_lines(source: Source, imported: Import) -> range:
     statement = next(each for each in source.statements if any(i.imported == imported for i in each.items))
-    return range(
-        source.text.count("\n", 0, statement.start) + 1, source.text.count("\n", 0, statement.end) + 2
-    )
+    return range(source.module.line_of(statement.start), source.module.line_of(statement.end) + 1)
 
 
 def _overlaps(finding: Finding, others: Iterable[Finding]) -> bool:

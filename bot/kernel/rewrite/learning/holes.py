@@ -25,7 +25,8 @@ def generalise(alignment: Alignment, edit: Edit) -> Rewrite | None:
     for holes in (_Holes(alignment, edit).find(), {}):
         rule = _rule(alignment, edit, holes)
         if len(rule.pattern) <= LONGEST_PATTERN and any(
-            (match[0][0], match[-1][1]) == edit.old for match in matches(rule.pattern, before)
+            (match[0][0], match[-1][1]) == edit.old
+            for match in matches(rule.pattern, before, within=edit.old)
         ):
             return rule
     return None

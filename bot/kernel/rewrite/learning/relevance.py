@@ -10,7 +10,7 @@ from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version, words_of
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.pattern import dotted, show
 from bot.kernel.rewrite.places import PROSE, is_ours
-from bot.kernel.rewrite.rules import Add, Pin, Provide, Rewrite
+from bot.kernel.rewrite.rules import Add, Pin, Provide, Rewrite, Rule
 from bot.kernel.signals.failure import Failure, Signal
 from bot.kernel.signals.fingerprint import is_stock
 from bot.kernel.syntax.languages import language_of
@@ -80,7 +80,8 @@ def read(change: Change, failure: Failure) -> Reading:
     tied = {signal: _answering(findings, own, _core(signal)) for signal, own in telling.items()}
     signals = [signal for signal in tied if _is_meant(signal, tied, each_clues)]
     ties = {finding: tie for signal in signals for finding, tie in tied[signal].items()}
-    ties |= {each: Relevance.SYMBOL for each in findings if each not in ties and _goes_with(each, ties)}
+    firm = {each.rule for each, tie in ties.items() if tie >= Relevance.ADVICE}
+    ties |= {each: Relevance.SYMBOL for each in findings if each not in ties and _goes_with(each, firm)}
     # If the log points at a line of the project's own, an edit that has nothing to do with it is a guess.
     is_placed = any(signal.line and not signal.in_dependency for signal in telling)
     if telling and not ties and (not is_placed or all(isinstance(each.rule, Pin | Add) for each in findings)):
@@ -170,9 +171,8 @@ def _is_meant(
     )
 
 
-def _goes_with(finding: Finding, ties: dict[Finding, Relevance]) -> bool:
+def _goes_with(finding: Finding, rules: set[Rule | None]) -> bool:
     """A test stops at its first error, so a fix often makes the same change to names that no log shows."""
-    rules = [each.rule for each, tie in ties.items() if tie >= Relevance.ADVICE]
     match finding.rule:
         case None:
             return finding.wraps and bool(rules)

@@ -44,7 +44,7 @@ class Grammar:
     """Each stretch of code that lies in a string, with that string."""
 
     scopes: Mapping[str, ScopeKind]
-    """A scope begins after the node's own name, which belongs to the scope around it."""
+    """The name of a definition belongs to the scope around the one that it opens."""
     outside: Callable[[SyntaxTree], Iterable[SgNode | None]] = _nothing
     binders: Mapping[str, Binder]
     binds: Callable[[SgNode], Binder | None] | None = None

@@ -90,9 +90,18 @@ def _binds(node: SgNode) -> Binder | None:
     if node.kind() == "dotted_name":
         captures = kind_of(node.parent()) in ("case_pattern", "keyword_pattern", "union_pattern")
         return Binder(ALL) if captures and len(parts(node)) == 1 else None
-    if node.kind() == "type_parameter" and not kind_of(node.parent()).endswith("_definition"):
+    if node.kind() == "as_pattern":
+        return Binder(ALL) if kind_of(node.parent()) == "case_pattern" else None
+    if node.kind() == "type" and not _declares_type(node):
         return None
     return _BINDERS[node.kind()]
+
+
+def _declares_type(node: SgNode) -> bool:
+    """The `X` of `type X = int`, or the `T` of `def f[T]()`."""
+    if (parent := node.parent()) and parent.kind() == "type_parameter":
+        return kind_of(parent.parent()).endswith("_definition")
+    return kind_of(parent) == "type_alias_statement" and kind_of(node.prev()) == "type"
 
 
 def _labels(tree: SyntaxTree) -> Iterator[SgNode | None]:
@@ -132,7 +141,7 @@ def _files(importer: str, module: Path) -> list[str]:
 _BINDERS = {
     "function_definition": Binder(variable=False, late=True),
     "class_definition": Binder(variable=False, late=True),
-    "type_alias_statement": Binder("left", variable=False),
+    "type": Binder(ALL, variable=False),
     "assignment": Binder("left", late=True),
     "augmented_assignment": Binder("left", late=True),
     "for_statement": Binder("left"),
@@ -141,7 +150,7 @@ _BINDERS = {
     **dict.fromkeys(
         ("parameters", "lambda_parameters", "as_pattern_target", "nonlocal_statement"), Binder(ALL)
     ),
-    **dict.fromkeys(("dotted_name", "splat_pattern", "type_parameter"), Binder(ALL)),
+    **dict.fromkeys(("dotted_name", "splat_pattern", "as_pattern"), Binder(ALL)),
 }
 
 PYTHON = Grammar(
