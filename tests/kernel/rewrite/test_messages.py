@@ -174,3 +174,14 @@ def test_a_line_that_the_rule_does_not_fit_is_left(lesson, log, text):
 )
 def test_a_fix_that_took_more_than_the_message_is_not_generalised(log, teacher):
     assert learn([fix(log, {"a.py": teacher})]).messages == ()
+
+
+@pytest.mark.parametrize(
+    ("message", "teacher"),
+    [
+        ("'Crate' is deprecated", "-|new Crate(1)\n+|Crate.sized(1)\n"),
+        ("'Crate' is unsafe", "-|new Crate(1)\n-|new Crate(s)\n+|Crate.sized(1)\n+|Crate.of(s)\n"),
+    ],
+)
+def test_a_choice_that_the_teacher_made_is_not_generalised(message, teacher):
+    assert learn([fix(said(message, "a.js"), {"a.js": teacher})]).messages == ()

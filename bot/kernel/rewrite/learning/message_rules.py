@@ -29,6 +29,7 @@ REACH = 4
 """An edit is tied to a name that stands no more than this many tokens from it."""
 
 _GUESS = re.compile(r"(?i)did you mean|perhaps|maybe|similar")
+_RETIRED = re.compile(r"(?i)deprecat|removed|obsolete|outdated|no longer")
 _RAISED = re.compile(r"(?:Error|Exception|Failure)$")
 
 Draft = tuple[Action, Sequence[str | int], Sequence[str | int]]
@@ -54,6 +55,9 @@ def _rule(report: Report, place: Place, change: Change, hunks: frozenset[Hunk]) 
     if len(near) != 1 or any(supporting(near, hunks - {*near})):
         return None
     hunk, (file,) = near[0], assemble(change, near)
+    # The teacher rewrote the same words in another way too, so the message did not decide.
+    if any(other.gone == hunk.gone and other.come != hunk.come for other in hunks if hunk.gone):
+        return None
     lines = (*hunk.old, *hunk.new)
     if not (file.before and file.after) or any(len(line) > LONGEST_LINE for line in lines):
         return None
@@ -184,4 +188,5 @@ def _is_general(rule: MessageRule, report: Report, place: Place) -> bool:
         return False
     if rule.action == "replace" and not (old or new):
         return not _own_words(rule.old) and not _own_words(rule.new)
-    return not invented or bool(new and old <= new)
+    # What takes the place of a retired name is particular to that name.
+    return not invented or bool(new and old <= new and not _RETIRED.search(report.message))
