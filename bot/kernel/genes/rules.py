@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 
 from pathspec import GitIgnoreSpec
@@ -45,10 +46,9 @@ class File:
 
 def apply(gene: Definition, rules: Sequence[Rule], file: File, tree: Tree) -> str:
     """The file's new text. Raises `Unsure` if the rules cannot be applied safely."""
-    names = [python.defined_name(source) for source in gene.define]
-    # An added function may itself call what the rules replace.
-    has_them = any(f"def {name}(" in file.text for name in names)
-    fitting = [rule for rule in rules if _fits(gene, rule, file) and not (has_them and _recurs(gene, rule))]
+    for name in _taken_names(gene, file):
+        gene, rules = _renamed(gene, rules, name, f"{name}_compat")
+    fitting = [rule for rule in rules if _fits(gene, rule, file) and not _recurs(gene, rule, file)]
     before = file.text
     for (is_pattern, *_), group in groupby(fitting, lambda rule: (_is_pattern(rule), rule.kind, rule.where)):
         if is_pattern:
@@ -100,8 +100,33 @@ def _fits(gene: Definition, rule: Rule, file: File) -> bool:
     return language_of(file.path).name == gene.language and any(word in file.text for word in words(rule))
 
 
-def _recurs(gene: Definition, rule: Rule) -> bool:
-    return bool(rule.replace) and any(str(rule.replace) in source for source in gene.define)
+def _recurs(gene: Definition, rule: Rule, file: File) -> bool:
+    """Whether the file has a function of the gene's already, which calls what the rule replaces."""
+    calling = (source for source in gene.define if rule.replace and rule.replace in source)
+    return any(f"def {python.defined_name(source)}(" in file.text for source in calling)
+
+
+def _taken_names(gene: Definition, file: File) -> Iterator[str]:
+    """The names of the gene's functions that mean something else in this file."""
+    for source in gene.define:
+        name = python.defined_name(source) or ""
+        is_ours = source.strip().splitlines()[-1] in file.text and re.search(
+            rf"(def|class) {name}\b", file.text
+        )
+        if name in file.text and not is_ours and name in parse(file.path, file.text).variables:
+            yield name
+
+
+def _renamed(gene: Definition, rules: Sequence[Rule], old: str, new: str) -> tuple[Definition, list[Rule]]:
+    swap = partial(re.compile(rf"\b{old}\b").sub, new)
+    changes = (
+        {"rename": {name: swap(to) for name, to in rule.rename.items()}}
+        if rule.rename
+        else {"to": swap(rule.to or "")}
+        for rule in rules
+    )
+    renamed = [rule.model_copy(update=change) for rule, change in zip(rules, changes, strict=True)]
+    return gene.model_copy(update={"define": tuple(map(swap, gene.define))}), renamed
 
 
 def _is_pattern(rule: Rule) -> bool:

@@ -101,6 +101,13 @@ def test_an_added_function_is_not_rewritten_to_call_itself():
         edited(loop, once)
 
 
+def test_an_added_function_takes_another_name_if_the_file_uses_its_own():
+    before = "from fractions import gcd\n\n\ndef _gcd(numbers):\n    return gcd(*numbers)\n"
+    names = {}
+    exec(edited(built_in("python.gcd"), {"app.py": before})["app.py"], names)
+    assert names["_gcd"]([12, 18]) == 6
+
+
 def test_coroutines_keep_their_meaning():
     before = """from asyncio import coroutine
 
