@@ -73,7 +73,7 @@ RULES = (
         r"\d+:\d+ +(?P<severity>(?i:error|warning)):? +(?P<message>.+?)(?: {2,}\(?(?P<code>[\w@/-]+)\)?)?$",
         read=_stylish,
     ),
-    Rule("prettier", rf"\[warn\] (?P<file>{PATH})$", code="format", identity="format prettier"),
+    Rule("prettier", rf"\[warn\] (?P<file>{SPACED}{PATH})$", code="format", identity="format prettier"),
     Rule(
         "prettier",
         r"(?:\[warn\] )?Code style issues found",
