@@ -4,6 +4,10 @@ signals:
   - cannot import name 'six' from 'django\.utils'
   - No module named 'django\.utils\.six'
 rules:
+  - replace: django.utils.six.PY2
+    to: "False"
+  - replace: django.utils.six.PY3
+    to: "True"
   - decorator: django.utils.six.python_2_unicode_compatible
     to: ""
   - rename:
@@ -67,10 +71,6 @@ rules:
     to: $case.assertRaisesRegex($$$arguments)
   - replace: django.utils.six.assertRegex($case, $$$arguments)
     to: $case.assertRegex($$$arguments)
-  - replace: django.utils.six.PY2
-    to: "False"
-  - replace: django.utils.six.PY3
-    to: "True"
   - replace: django.utils.six.iteritems($mapping)
     to: iter($mapping.items())
   - replace: django.utils.six.iterkeys($mapping)

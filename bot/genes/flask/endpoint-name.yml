@@ -17,4 +17,4 @@ examples:
 
       print(_endpoint_from_view_func(print))
     after: |
-      print(print_endpoint_from_view_func__name__)
+      print(print.__name__)

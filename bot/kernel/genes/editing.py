@@ -1,9 +1,10 @@
 """The change that a gene makes to a repository, for the errors that it answers."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from bot.kernel.change import Change, FileChange, Tree
-from bot.kernel.genes import rules
+from bot.kernel.genes import python, rules
 from bot.kernel.genes.format import Definition, Rule
 from bot.kernel.genes.matching import is_within, missing_name, old_names
 from bot.kernel.genes.rules import File
@@ -73,12 +74,23 @@ def _fixed(gene: Definition, usable: Sequence[Rule], file: File, lost: Collectio
     text = rules.apply(gene, usable, file, tree)
     for imported in _imports_of(lost, file.path, text) if _speaks(gene, file.path) else ():
         module = parse(file.path, text)
-        if module.uses(imported) or _is_passed_on(imported, file.path, tree):
-            raise Unsure(f"{file.path} uses {'.'.join(imported.path)} in a way that the rules do not cover")
+        is_needed = module.uses(imported) or _is_passed_on(imported, file.path, tree)
         text = without_import(module, imported)
+        if is_needed:
+            text = python.with_function(file.path, text, _stand_in(gene, imported, file.path))
     if text != file.text and not still_parses(file.path, file.text, text):
         raise Unsure(f"{file.path} would no longer parse")
     return text
+
+
+def _stand_in(gene: Definition, imported: Import, path: str) -> str:
+    """The gene's function that replaces an import, under the name by which other files know it."""
+    old = ".".join(imported.path)
+    new = next((rule.rename[old] for rule in gene.rules if old in rule.rename), None)
+    for source in gene.define:
+        if imported.form == "member" and python.defined_name(source) == new:
+            return re.sub(rf"\b{new}\b", imported.local, source)
+    raise Unsure(f"{path} uses {old} in a way that the rules do not cover")
 
 
 def _imports_of(lost: Collection[str], path: str, text: str) -> list[Import]:

@@ -73,8 +73,11 @@ def defined_name(source: str) -> str | None:
 def with_definition(path: str, text: str, source: str) -> str:
     """Add a function, and the imports that it needs, if the file uses its name and does not have it."""
     name, module = defined_name(source) or "", parse(path, text)
-    if name not in module.variables or name in module.top_names:
-        return text
+    return with_function(path, text, source) if name in module.variables.keys() - module.top_names else text
+
+
+def with_function(path: str, text: str, source: str) -> str:
+    name, module = defined_name(source) or "", parse(path, text)
     snippet = parse("snippet.py", source)
     for imported in snippet.imports:
         if imported.head not in module.top_names or _is_package(module, imported.head):
@@ -82,7 +85,7 @@ def with_definition(path: str, text: str, source: str) -> str:
         elif imported not in module.imports:
             raise Unsure(f"{path} has its own {imported.head}")
     body = source[max((each.end for each in snippet.statements), default=0) :].strip()
-    return _inserted(module, body, module.variables[name][0])
+    return _inserted(module, body, module.variables.get(name, [len(module.text)])[0])
 
 
 def _is_package(module: Module, name: str) -> bool:
@@ -96,10 +99,12 @@ def _inserted(module: Module, body: str, first_use: int) -> str:
         parts(module.root),
     )
     ends = [span(each)[1] for each in opening if _OPENS_FILE.search(each.text())]
-    start = line_around(module.text, ends[-1], ends[-1])[1] if ends else span(parts(module.root)[0])[0]
-    blank = len(re.findall(r"^(?:[ \t]*\r?\n)*", module.text[start:])[0])
-    above = "\n\n" if ends else ""
-    return spliced(module.text, [Splice(start, start + blank, f"{above}{body}\n\n\n")])
+    first = next((span(each)[0] for each in parts(module.root)), len(module.text))
+    start = line_around(module.text, ends[-1], ends[-1])[1] if ends else first
+    rest = module.text[start:]
+    blank = len(re.findall(r"^(?:[ \t]*\r?\n)*", rest)[0])
+    above, below = "\n\n" if ends else "", "\n\n" if rest.strip() else ""
+    return spliced(module.text, [Splice(start, start + blank, f"{above}{body}\n{below}")])
 
 
 def _function_of(decorator: SgNode) -> SgNode:

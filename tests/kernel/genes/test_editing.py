@@ -108,6 +108,13 @@ def test_an_added_function_takes_another_name_if_the_file_uses_its_own():
     assert names["_gcd"]([12, 18]) == 6
 
 
+def test_a_module_that_passes_the_removed_function_on_defines_it():
+    files = {"app.py": "from fractions import gcd\n", "user.py": "from app import gcd\n"}
+    names = {}
+    exec(edited(built_in("python.gcd"), files, "cannot import name 'gcd' from 'fractions'")["app.py"], names)
+    assert names["gcd"](12, 18) == 6
+
+
 def test_coroutines_keep_their_meaning():
     before = """from asyncio import coroutine
 
