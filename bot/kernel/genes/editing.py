@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from bot.kernel.change import Change, FileChange, Tree
 from bot.kernel.genes import python, rules
@@ -71,6 +72,11 @@ def _speaks(gene: Definition, path: str) -> bool:
 
 
 def _fixed(gene: Definition, usable: Sequence[Rule], file: File, lost: Collection[str], tree: Tree) -> str:
+    if doomed := _imports_of(lost, file.path, file.text):
+        # A use under a version test is no fallback when the import itself fails.
+        module = parse(file.path, file.text)
+        uses = {module.line_of(at) for each in doomed for at in module.variables.get(each.head, ())}
+        file = replace(file, logged=frozenset(uses).union(file.logged or ()))
     text = rules.apply(gene, usable, file, tree)
     for imported in _imports_of(lost, file.path, text) if _speaks(gene, file.path) else ():
         module = parse(file.path, text)

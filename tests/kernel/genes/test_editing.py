@@ -115,6 +115,12 @@ def test_a_module_that_passes_the_removed_function_on_defines_it():
     assert names["gcd"](12, 18) == 6
 
 
+def test_a_use_under_a_version_test_changes_if_its_import_fails_for_every_version():
+    before = "from django.utils import six\n\nif six.PY3:\n    text = six.text_type\n"
+    after = edited(built_in("django.six"), {"app.py": before}, "cannot import name 'six' from 'django.utils'")
+    assert after == {"app.py": "if True:\n    text = str\n"}
+
+
 def test_coroutines_keep_their_meaning():
     before = """from asyncio import coroutine
 
