@@ -85,7 +85,10 @@ def show(
 
     if yaml and json:
         raise EvoError("choose either --yaml or --json")
-    memory, written = open_store(store).read(), written_here().genes if "." in name else []
+    written = written_here().genes if "." in name else []
+    if yaml and (text := lookup.text_of(name, written)):  # This needs no store.
+        return say(text)
+    memory = open_store(store).read()
     gene = lookup.find(name, memory, now(), written)
     if yaml:
         return say(export.as_yaml(gene, memory, written))

@@ -15,6 +15,9 @@ from bot.kernel.rewrite import declared
 from bot.kernel.syntax import language_of, parse
 from bot.kernel.syntax.lines import Splice, bare, differences, spliced
 
+MOST_WRITTEN = 100_000
+"""By one rule into one file. Without it, a short gene could fill the server's memory."""
+
 
 @dataclass(frozen=True)
 class File:
@@ -27,6 +30,7 @@ class File:
 
     def edited(self, text: str) -> "File":
         """The same file with other text, and its lines followed to where they are now."""
+        _require_modest(len(text) - len(self.text), self.path)
         if text == self.text or self.logged is None:
             return replace(self, text=text)
         blocks = differences(bare(self.text), bare(text))
@@ -152,7 +156,16 @@ def _with_rule(rule: Rule, file: File) -> str:
         return python.with_argument(file.path, file.text, rule.of, rule.argument, rule.add, rule.position)
     module, lines = parse(file.path, file.text), _lines(rule, file)
     splices = _texts(rule, file.text) if rule.text else _attributes(rule, file)
-    return spliced(file.text, [each for each in splices if module.line_of(each.start) in lines])
+    chosen, written = [], 0
+    for each in (each for each in splices if module.line_of(each.start) in lines):
+        chosen.append(each)
+        _require_modest(written := written + len(each.text) + 1, file.path)
+    return spliced(file.text, chosen)
+
+
+def _require_modest(written: int, path: str) -> None:
+    if written > MOST_WRITTEN:
+        raise declared.Unsure(f"a rule would write more than {MOST_WRITTEN:,} characters into {path}")
 
 
 def _texts(rule: Rule, text: str) -> Iterator[Splice]:

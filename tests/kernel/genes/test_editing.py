@@ -62,6 +62,11 @@ def test_text_keeps_line_ends_and_bytes_that_are_not_utf_8():
     }
 
 
+def test_a_rule_that_would_write_without_end_gets_no_fix():
+    with pytest.raises(Unsure, match="more than 100,000 characters"):
+        edited(gene(f"- text: a\n  to: {'a' * 10_000}\n  files: ['*']"), {"app.py": "a" * 1_000_000})
+
+
 def test_unless_leaves_a_file_alone():
     rule = gene("- text: old\n  to: new\n  files: ['*']\n  unless: (?i)windows")
     assert edited(rule, {"a": "old", "b": "old on Windows"}) == {"a": "new"}
