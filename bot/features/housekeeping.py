@@ -16,9 +16,15 @@ from bot.kernel.memory.events import Joined
 from bot.kernel.memory.store import Draft
 
 
+def is_due(ctx: Context) -> bool:
+    """Once a day, and when the store has changed."""
+    state = {"day": now().date().isoformat(), "store": ctx.heads.get(STORE)}
+    return STORE in ctx.heads and ctx.cache.get(ctx.key("housekeeping")) != state
+
+
 def housekeeping(ctx: Context) -> None:
     """Every read checks the events that are new. The whole store is verified once a day."""
-    if STORE not in ctx.clone.heads:
+    if STORE not in ctx.heads:
         return
     today = now().date().isoformat()
     last = ctx.cache.get(ctx.key("housekeeping"), {})
@@ -26,10 +32,10 @@ def housekeeping(ctx: Context) -> None:
         store_health.verify(ctx)
         upkeep.rebuild(ctx.store)
         backfill.resume(ctx)
-    if last != {"day": today, "store": ctx.clone.heads[STORE]}:
+    if last != {"day": today, "store": ctx.heads[STORE]}:
         ctx.write("Tidy the genes", tidy)
         genome.evolve(ctx.store, ctx.config, Model.configured(ctx.settings), ctx.secrets)
-        ctx.cache.set(ctx.key("housekeeping"), {"day": today, "store": ctx.clone.heads[STORE]}, 2 * DAY)
+        ctx.cache.set(ctx.key("housekeeping"), {"day": today, "store": ctx.heads[STORE]}, 2 * DAY)
 
 
 def tidy(draft: Draft) -> None:

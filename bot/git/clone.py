@@ -4,6 +4,7 @@ import base64
 import re
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from bot.git.cache import locked
@@ -11,6 +12,7 @@ from bot.git.errors import GitError, LeaseLostError, RefusedError, UnavailableEr
 from bot.git.objects import is_sha
 from bot.git.process import Git, complaint
 from bot.git.repository import Repository
+from bot.kernel.change import decode
 
 _BRANCHES = "+refs/heads/*:refs/heads/*"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance")
@@ -34,7 +36,8 @@ _REASON = re.compile(r"\[(?:remote )?rejected\] \((.*)\)")
 class Clone(Repository):
     """Many processes may open it: they take turns at the remote, and it is not evicted under them."""
 
-    def __init__(self, path: Path, url: str, token: str | None = None) -> None:
+    def __init__(self, path: Path, url: str, token: str | Callable[[], str] = "") -> None:
+        """A function is asked for the token before each command, since a job can outlast one."""
         super().__init__(Git(path, isolated=True))
         self.heads: dict[str, str] = {}
         """The remote's branches, as of the last `sync` and this object's own pushes."""
@@ -47,9 +50,6 @@ class Clone(Repository):
             "http.lowSpeedTime": "60",
         }
         self._token = token
-        if token:
-            credentials = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-            self._settings["http.extraHeader"] = f"Authorization: Basic {credentials}"
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._use = locked(path, "use", shared=True)
         if not (path / "HEAD").exists():
@@ -68,6 +68,19 @@ class Clone(Repository):
         self._fetch("--prune", "origin")
         self.heads = self.branches()
         return self.heads
+
+    @property
+    def has_fetched(self) -> bool:
+        return any(self.git.directory.glob("objects/pack/*.pack"))
+
+    def list_heads(self) -> dict[str, str]:
+        """Where each branch is, without fetching anything."""
+        with locked(self.git.directory, "turn") as turn:
+            done = self._call(turn.fileno(), "ls-remote", "--heads", "origin")
+        if done.returncode:
+            raise self._remote_error(done)
+        listed = (line.split("\t") for line in decode(done.stdout).split("\n") if line)
+        return {ref.removeprefix("refs/heads/"): sha for sha, ref in listed}
 
     def fetch_pull(self, number: int) -> str | None:
         """The last head of a pull request, which outlives its branch and its fork."""
@@ -116,10 +129,11 @@ class Clone(Repository):
         return not done.returncode
 
     def _call(self, lock: int, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        done = self.git.attempt(*arguments, settings=self._settings, holding=[lock])
-        for secret in filter(
-            None, (self._token, self._settings.get("http.extraHeader", "").rpartition(" ")[2])
-        ):
+        token = self._token() if callable(self._token) else self._token
+        credentials = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+        header = {"http.extraHeader": f"Authorization: Basic {credentials}"} if token else {}
+        done = self.git.attempt(*arguments, settings=self._settings | header, holding=[lock])
+        for secret in (token, credentials) if token else ():
             done.stderr = done.stderr.replace(secret.encode(), b"[token]")
         return done
 

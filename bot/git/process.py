@@ -25,6 +25,8 @@ _ISOLATION = {
     "GIT_CONFIG_NOSYSTEM": "1",
 }
 _NETWORK = {"PATH", "TMPDIR", "ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
+_INSTALLATION = {"GIT_EXEC_PATH", "LD_LIBRARY_PATH"}
+"""A git that is unpacked outside the system's folders, as on Heroku, finds its parts by these."""
 _CERTIFICATES = {"GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "SSL_CERT_DIR", "SSL_CERT_FILE"}
 # A hook that calls Evo passes these on, and they would aim every command at the hook's index.
 LOCATIONS = {"GIT_COMMON_DIR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_WORK_TREE"}
@@ -79,7 +81,8 @@ class Git:
 
     def _environment(self, settings: Mapping[str, str]) -> dict[str, str]:
         if self.isolated:
-            environment = {k: v for k, v in os.environ.items() if k.upper() in _NETWORK | _CERTIFICATES}
+            passed = _NETWORK | _CERTIFICATES | _INSTALLATION
+            environment = {k: v for k, v in os.environ.items() if k.upper() in passed}
             # Named outright, or git would look upwards from a damaged cache and find some other repository.
             environment |= _ISOLATION | {"GIT_DIR": "."}
         else:

@@ -12,6 +12,7 @@ import httpx
 from githubkit import GitHubCore, UnauthAuthStrategy
 from githubkit.exception import RequestError, RequestFailed
 
+from bot.github.allowance import Allowance
 from bot.github.errors import (
     Forbidden,
     GitHubError,
@@ -54,8 +55,13 @@ class Credentials:
     def token(self) -> str:
         return self._token
 
+    @property
+    def is_young(self) -> bool:
+        """Whether the token is so new that some of GitHub's servers may not know it yet."""
+        return False
+
     def recover(self, refusal: httpx.Response, attempt: int) -> bool:
-        """Whether a request that drew this 401 is worth sending again."""
+        """Whether a request that drew this 401, 403 or 404 is worth sending again."""
         return False
 
 
@@ -107,9 +113,12 @@ class Connection(GitHubCore[UnauthAuthStrategy]):
 
 
 class Api:
-    """A connection and the credentials to use on it. Only a request that drew a 401 is ever repeated."""
+    """A connection and the credentials to use on it. Only a request that was refused is ever repeated."""
 
-    def __init__(self, connection: Connection, credentials: Credentials) -> None:
+    def __init__(
+        self, connection: Connection, credentials: Credentials, allowance: Allowance | None = None
+    ) -> None:
+        self._allowance = allowance
         self.connection = connection
         self.credentials = credentials
         self.rate_limit: RateLimit | None = None
@@ -140,7 +149,7 @@ class Api:
         if not answer.get("errors"):
             return answer["data"]
         error = answer["errors"][0]
-        if error.get("type") == "RATE_LIMITED":
+        if error.get("type") in ("RATE_LIMITED", "RATE_LIMIT"):
             raise RateLimited(_wait(response) or 60)
         raise GRAPHQL_REFUSALS.get(error.get("type"), Rejected)(f"GitHub refused: {error.get('message')}")
 
@@ -179,14 +188,33 @@ class Api:
         raise GitHubError(f"GitHub kept redirecting {method} {url.path}")
 
     def _authorised(self, method: str, url: httpx.URL, body: Json | None, *, stream: bool) -> httpx.Response:
-        attempt = 0
+        if not self._allowance or stream:
+            return self._with_token(method, url, body, {}, stream=stream)
+        if method != "GET":
+            if not str((body or {}).get("query", "")).lstrip().startswith(("query", "{")):  # GraphQL reads.
+                self._allowance.admit_write(url, method)
+            return self._with_token(method, url, body, {})
+        known = self._allowance.recall(url)
+        response = self._with_token(
+            method, url, None, {"If-None-Match": known.headers["etag"]} if known else {}
+        )
+        if known and response.status_code == 304:
+            response = known
+        if response.status_code == 200:
+            self._allowance.keep(url, response)
+        return response
+
+    def _with_token(
+        self, method: str, url: httpx.URL, body: Json | None, headers: dict[str, str], *, stream: bool = False
+    ) -> httpx.Response:
+        attempt, headers = 0, headers | {"X-GitHub-Api-Version": VERSION}
         while True:
-            headers = {"X-GitHub-Api-Version": VERSION}
             if token := self.credentials.token():
                 headers["Authorization"] = f"Bearer {token}"
             response = self._send(method, url, body, headers, stream=stream)
             self.rate_limit = _rate_limit(response.headers) or self.rate_limit
-            if response.status_code != 401 or not self.credentials.recover(response, attempt):
+            refused = response.status_code in (401, 403, 404) and not _wait(response)
+            if not (refused and self.credentials.recover(response, attempt)):
                 return response
             attempt += 1
 

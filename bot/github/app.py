@@ -1,6 +1,6 @@
 """The GitHub App itself: who it is, where it is installed, and what it failed to receive."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
@@ -8,16 +8,20 @@ from functools import cached_property
 from itertools import islice, takewhile
 from urllib.parse import quote, urlsplit
 
-from bot.github.api import PUBLIC_API, Api, Connection, web_url
-from bot.github.credentials import AppKey, InstallationToken, Sealed, TokenCache
-from bot.github.errors import NotFound, Rejected
+from bot.github.allowance import Allowance
+from bot.github.api import PUBLIC_API, Api, Connection, Json, RateLimit, web_url
+from bot.github.credentials import LISTING, SEARCHING, AppKey, InstallationToken
+from bot.github.errors import Forbidden, NotFound, Rejected, Unavailable
 from bot.github.repo import Repo
+from bot.github.sealed import Sealed, SharedCache
 from bot.github.values import Delivery, Identity, Installation, Registration, RepoInfo
 
 DAY = 86_400
 RESEND_WINDOW = timedelta(days=3)
 MAX_SCANNED = 10_000
 MAX_WHILE_DOWN = 100
+MAX_SEARCHED = 1000
+"""GitHub gives no more results."""
 REFUSED = (400, 413)
 """The server saw such a delivery, and would refuse it again."""
 
@@ -26,11 +30,13 @@ class App:
     """Makes no request until it is used. Give each process its own, and all of them one cache."""
 
     def __init__(
-        self, app_id: int | str, private_key: str, api_url: str = PUBLIC_API, cache: TokenCache | None = None
+        self, app_id: int | str, private_key: str, api_url: str = PUBLIC_API, cache: SharedCache | None = None
     ) -> None:
         self._connection = Connection(api_url)
-        self._api = Api(self._connection, AppKey(str(app_id), private_key))
-        self._cache = Sealed(cache, f"{api_url} {app_id} {private_key}")
+        self._shared, self._secret = cache, f"{api_url} {app_id} {private_key}"
+        self._cache = Sealed(cache, self._secret)
+        self._api = Api(self._connection, AppKey(str(app_id), private_key), self._allowance(0, 0))
+        self._listers: dict[int, Api] = {}
 
     def close(self) -> None:
         self._connection.close()
@@ -65,14 +71,44 @@ class App:
             RepoInfo.read, self._lister(installation).pages("/installation/repositories", "repositories")
         )
 
+    def rate_limit(self, installation: int) -> RateLimit | None:
+        """As of the last listing of its repositories. `None` where GitHub sets no limit."""
+        return self._lister(installation).rate_limit
+
+    def changed_threads(self, installation: int, owner: str, since: datetime) -> dict[str, str]:
+        """By repository, a mark of the newest change to an issue or a pull request since then."""
+        api = self._installation_api(installation, {"permissions": SEARCHING})
+        marks: dict[str, str] = {}
+        for kind in ("issue", "pull-request"):
+            query = f"user:{owner} is:{kind} updated:>={since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+            for thread in islice(api.pages("/search/issues", "items", q=query, sort="updated"), MAX_SEARCHED):
+                name = "/".join(thread["repository_url"].split("/")[-2:])
+                mark = f"{thread['updated_at']} {thread['number']} {thread['comments']}"
+                marks[name] = max(mark, marks.get(name, ""))
+        return marks
+
     def repo(self, installation: int, repository: int) -> Repo:
-        """Raises `NotFound` once the App has lost it, and `Forbidden` while the installation is suspended."""
+        """Raises `NotFound` once the App has lost it, and `Forbidden` while the installation is suspended.
+
+        Only a refusal to issue a token shows either. A token that is refused may just be too new.
+        """
         try:
-            token = InstallationToken(self._api, self._cache, installation, repository)
-            api = Api(self._connection, token)
-            return Repo(api, RepoInfo.read(api.get(f"/repositories/{repository}")), token.permissions)
+            token = InstallationToken(self._api, self._cache, installation, {"repository_ids": [repository]})
+            api = Api(self._connection, token, self._allowance(installation, repository))
+            if info := _own_repository(api, token, repository):
+                return Repo(api, info, token.permissions)
+            was_young = token.is_young
+            if was_young:  # Only to hear whether access is lost. The first token goes on ageing.
+                self._api.post(
+                    f"/app/installations/{installation}/access_tokens", repository_ids=[repository]
+                )
+            else:
+                token.renew()
         except Rejected as error:
             raise NotFound(f"Installation {installation} does not include repository {repository}") from error
+        if not was_young and (info := _own_repository(api, token, repository)):
+            return Repo(api, info, token.permissions)
+        raise Unavailable(f"GitHub does not accept its new token for repository {repository} yet")
 
     def repo_named(self, installation: int, full_name: str) -> Repo | None:
         """Another repository of the same installation."""
@@ -110,9 +146,10 @@ class App:
         """Newest first."""
         return map(Delivery.read, self._api.pages("/app/hook/deliveries"))
 
-    def resend_missed(self, since: datetime | None = None) -> int:
-        """Asks again for deliveries that never arrived, oldest first, and returns how many.
+    def resend_missed(self, wanted: Callable[[str, str | None], bool], since: datetime | None = None) -> int:
+        """Ask again for deliveries that never arrived, oldest first, and return how many.
 
+        `wanted` is given an event and its action.
         It looks back to `since`, and beyond to the start of an outage that was under way then.
         """
         oldest = datetime.now(UTC) - RESEND_WINDOW
@@ -122,8 +159,9 @@ class App:
 
         recent = list(takewhile(in_reach, islice(self.deliveries(), MAX_SCANNED)))
         arrived = {found.guid for found in recent if found.succeeded or found.status_code in REFUSED}
-        missed = list({found.guid: found for found in reversed(recent) if found.guid not in arrived}.values())
-        still_down = recent and recent[0].guid not in arrived
+        lost = (each for each in reversed(recent) if each.guid not in arrived)
+        missed = list({each.guid: each for each in lost if wanted(each.event, each.action)}.values())
+        still_down = missed and recent[0].guid not in arrived
         resent = 0
         for delivery in missed[:MAX_WHILE_DOWN] if still_down else missed:
             with suppress(Rejected, NotFound):  # It has just become too old.
@@ -132,4 +170,25 @@ class App:
         return resent
 
     def _lister(self, installation: int) -> Api:
-        return Api(self._connection, InstallationToken(self._api, self._cache, installation, None))
+        if installation not in self._listers:
+            self._listers[installation] = self._installation_api(installation, {"permissions": LISTING})
+        return self._listers[installation]
+
+    def _installation_api(self, installation: int, scope: Json) -> Api:
+        token = InstallationToken(self._api, self._cache, installation, scope)
+        return Api(self._connection, token, self._allowance(installation, 0))
+
+    def _allowance(self, installation: int, repository: int) -> Allowance | None:
+        """Answers are kept among their repository's keys, so that they go when it does."""
+        if self._shared is None:
+            return None
+        cache = self._shared.of(installation)
+        return Allowance(cache, Sealed(cache, self._secret, f"{repository}:"))
+
+
+def _own_repository(api: Api, token: InstallationToken, repository: int) -> RepoInfo | None:
+    """An old name redirects, unless another repository has taken it."""
+    with suppress(Forbidden, NotFound):
+        info = RepoInfo.read(api.get(f"/repos/{token.repository}"))
+        return info if info.id == repository else None
+    return None

@@ -36,7 +36,7 @@ class Gone(GitHubError):
 
 
 class Rejected(GitHubError):
-    """409, 422 and the like: the request will never succeed as it is."""
+    """409, 422 and the like. Most are final, but GitHub also answers so just after a push or in a burst."""
 
 
 class DraftsUnavailable(Rejected):

@@ -50,6 +50,11 @@ class Repo:
         return self._api.credentials.token()
 
     @property
+    def has_young_token(self) -> bool:
+        """While it has, a refusal may only mean that GitHub's servers do not all know the token yet."""
+        return self._api.credentials.is_young
+
+    @property
     def rate_limit(self) -> RateLimit | None:
         """As of the last answer. `None` where GitHub sets no limit."""
         return self._api.rate_limit

@@ -77,6 +77,7 @@ class Delivery:
     status: str
     status_code: int
     at: datetime
+    action: str | None = None
 
     @property
     def succeeded(self) -> bool:
@@ -85,7 +86,8 @@ class Delivery:
     @classmethod
     def read(cls, data: Json) -> Self:
         at = datetime.fromisoformat(data["delivered_at"])
-        return cls(data["id"], data["guid"], data["event"], data["status"], data["status_code"] or 0, at)
+        code = data["status_code"] or 0
+        return cls(data["id"], data["guid"], data["event"], data["status"], code, at, data.get("action"))
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,9 @@ class RepoInfo:
     parent: str | None = None
     """The same for the repository that it is a fork of."""
     created_at: datetime | None = None
+    pushed_at: datetime | None = None
+    open_threads: int = 0
+    """Issues and pull requests."""
 
     @property
     def owner(self) -> str:
@@ -120,6 +125,8 @@ class RepoInfo:
             template=(data.get("template_repository") or {}).get("full_name"),
             parent=(data.get("parent") or {}).get("full_name"),
             created_at=moment(data.get("created_at")),
+            pushed_at=moment(data.get("pushed_at")),
+            open_threads=data.get("open_issues_count", 0),
         )
 
 

@@ -27,7 +27,7 @@ from bot.features.sharing import copy_handlers, exchange, inheritance, origin, s
 from bot.features.sharing.plugin import Sharing
 from bot.git import LeaseLostError, RefusedError
 from bot.github import Forbidden, NotFound, RateLimited
-from bot.jobs import clone_eviction, sweep
+from bot.jobs import clone_eviction, rounds, sweep
 from bot.kernel.config import ConfigError
 from bot.kernel.memory.log import BrokenStore
 from bot.queue import Job, Later, Priority
@@ -77,18 +77,20 @@ def run(job: Job, settings: Settings, redis: Redis) -> None:
             if job.kind in ("uninstall", "forget"):
                 _forget(services, job.installation, job.repository)
             elif settings.evo_paused:
-                if job.kind != "tick":
+                if job.kind not in ("tick", "round", "redeliver"):
                     raise Later(settings.evo_sweep_seconds, "EVO_PAUSED is set")
             elif job.kind == "tick":
-                sweep.tick(services)
+                rounds.tick(services)
+            elif job.kind == "redeliver":
+                rounds.redeliver(services)
             elif job.kind == "outbox":
                 outbox.send(services, **job.args)
             elif job.repository:
                 _in_repository(services, job)
+            elif job.kind == "welcome":
+                rounds.welcome(services, job.installation)
             else:
-                sweep.each_repository(
-                    services, job.installation, "backfill" if job.kind == "welcome" else "sweep"
-                )
+                rounds.run(services, job.installation)
     except RateLimited as limit:
         raise Later(limit.seconds, "GitHub's rate limit is reached") from limit
     except LeaseLostError as race:
@@ -111,9 +113,8 @@ def _in_repository(services: Services, job: Job) -> None:
             log.info("declined: %s", decision)
         except (ConfigError, BrokenStore, RefusedError) as problem:
             log.warning("stopped: %s", problem)
-            notes.complain(
-                ctx, notes.REFUSAL if isinstance(problem, RefusedError) else notes.TROUBLE, str(problem)
-            )
+            unwritable = isinstance(problem, RefusedError) and "clone" in vars(ctx)
+            notes.complain(ctx, notes.REFUSAL if unwritable else notes.TROUBLE, str(problem))
         exchange.exchange(ctx)
         peers.notice(ctx)
     return None
@@ -122,12 +123,17 @@ def _in_repository(services: Services, job: Job) -> None:
 def _perform(ctx: Context, job: Job) -> None:
     """A command, or another repository's offer, is answered whatever state this one is in."""
     if job.kind not in ("comment", "offer"):
+        if ctx.config.enabled and job.kind != "sweep":
+            _ = ctx.clone  # A job that may write takes its settings from git, where no 404 can hide them.
         if not ctx.config.enabled:
+            rounds.rest(ctx)
             return
         require_intact_store(ctx)
-    before = dict(ctx.clone.heads)
+    before = dict(ctx.heads)
     FLOWS[job.kind](ctx, **job.args)
-    if ctx.settings.evo_admin_token and (job.kind == "housekeeping" or ctx.clone.heads != before):
+    if ctx.settings.evo_admin_token and job.kind == "sweep":
+        _publish(ctx)
+    elif ctx.settings.evo_admin_token and ctx.heads != before:
         ctx.enqueue("overview", Priority.BACKGROUND, 1)
     if ctx.wrote and ctx.cache.get(ctx.key(notes.REFUSAL)):
         notes.mended(ctx, notes.REFUSAL)
@@ -141,5 +147,6 @@ def _forget(services: Services, installation: int, repository: int) -> None:
     exchange.withdraw(services.cache.of(installation), repository)
     peers.forget(services.cache, installation, repository)
     services.cache.of(installation).drop(f"{repository}:" if repository else "")
+    rounds.forget(services.cache.of(installation), repository)
     if not repository:
         services.jobs.forget_failures(installation)

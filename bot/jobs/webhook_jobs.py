@@ -28,6 +28,13 @@ def jobs_for(event: str, payload: Payload) -> list[Job]:
         return []
 
 
+def is_read(event: str, action: str | None) -> bool:
+    """Whether a delivery of this kind can give a job."""
+    if event in ("workflow_run", "check_run"):
+        return action == "completed"
+    return event in READERS or event in ("installation", "installation_repositories")
+
+
 def _installed(installation: int, payload: Payload) -> Iterator[Job]:
     if payload["action"] == "deleted":
         yield Job("uninstall", installation, 0)

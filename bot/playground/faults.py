@@ -16,6 +16,10 @@ class Fault:
         if self.status in (403, 429):
             message = "You have exceeded a secondary rate limit. Please wait before you try again."
             return Refused(self.status, message, headers={"Retry-After": "1"})
+        if self.status == 422:
+            return Refused(
+                422, "Validation Failed", {"code": "custom", "message": "was submitted too quickly"}
+            )
         return Refused(self.status, "Server Error")
 
 
@@ -27,6 +31,8 @@ class Faults:
     errors: float = 0
     rate_limits: float = 0
     after_write: float = 0.5  # the share of faults that strike once the request has been carried out
+    refusals: float = 0  # of new pull requests, with a 422 that passes
+    token_lag: float = 0  # the seconds for which a new token for some repositories is refused
     dropped: float = 0
     doubled: float = 0
     shuffled: float = 0
@@ -44,6 +50,12 @@ class Faults:
             if re.search(plan[0], request):
                 self._planned.remove(plan)
                 return plan[1]
+        if (
+            self.refusals
+            and re.fullmatch("POST .*/pulls", request)
+            and self._requests.random() < self.refusals
+        ):
+            return Fault(422)
         roll = self._requests.random()
         if roll >= self.errors + self.rate_limits:
             return None

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from bot.playground.bare import Bare
 from bot.playground.faults import Faults
 from bot.playground.reports import Reports
 from bot.playground.shapes import accounts
-from bot.playground.state import Account, App, Clock, Installation, Json, Refused, Repo, Token, new_id
+from bot.playground.state import Account, App, Clock, Installation, Json, Quota, Refused, Repo, Token, new_id
 from bot.playground.webhooks import PERMISSION_BEHIND, Webhooks
 
 MAX_APP_NAME = 34
@@ -38,6 +39,7 @@ class Hub:
         self.accounts: dict[str, Account] = {}
         self.apps: list[App] = []
         self.installations: dict[int, Installation] = {}
+        self.app_quotas: dict[int, Quota] = defaultdict(Quota)
         self.tokens: dict[str, Token] = {}
         self.repos: dict[int, Repo] = {}
         self.names: dict[str, Repo] = {}  # lower case; former names stay

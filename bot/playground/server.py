@@ -78,7 +78,11 @@ def _refuse(refusal: Refused) -> Response:
 
 
 def _finish(response: Response) -> Response:
+    if request.method == "GET" and response.status_code == 200 and response.is_json:
+        response.add_etag(weak=True)
+        response.make_conditional(request)
     if quota := g.get("quota"):
+        quota.used -= response.status_code == 304
         figures = {"Limit": quota.limit, "Remaining": quota.limit - quota.used, "Used": quota.used}
         for name, value in (figures | {"Reset": quota.reset, "Resource": "core"}).items():
             response.headers[f"X-RateLimit-{name}"] = str(value)

@@ -85,6 +85,8 @@ class Quota:
     limit: int = 5000
     used: int = 0
     reset: int = 0
+    writes: list[tuple[float, bool]] = field(default_factory=list)
+    """When each was made, and whether it created content."""
 
 
 @dataclass(eq=False)
@@ -107,6 +109,8 @@ class Token:
     permissions: dict[str, str] = field(default_factory=dict)
     repository_ids: set[int] | None = None
     expires: float = float("inf")
+    usable_from: float = 0
+    """Until then, GitHub's servers have not all heard of it."""
     runs_in: "Repo | None" = None
     """A workflow run's token reads this one repository."""
     fine_grained: bool = False

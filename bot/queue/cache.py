@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import Any, cast
 
-from redis import Redis
+from redis import Redis, ResponseError
+
+LARGE_BYTES = 4000
 
 
 class Cache:
@@ -25,7 +27,10 @@ class Cache:
         return _decode(self.redis.get(self._prefix + key), default)
 
     def set(self, key: str, value: Any, seconds: float) -> None:
-        self.redis.set(self._prefix + key, json.dumps(value), px=_milliseconds(seconds))
+        if self._has_room(len(text := json.dumps(value))):
+            self.redis.set(self._prefix + key, text, px=_milliseconds(seconds))
+        else:
+            self.delete(key)
 
     def add(self, key: str, value: Any, seconds: float) -> bool:
         """Sets the key if it is absent, and tells whether it was."""
@@ -48,8 +53,11 @@ class Cache:
         """Sets some fields of a hash, and renews the expiry of the whole."""
         name = self._prefix + key
         pipeline = self.redis.pipeline()
-        if values:
-            pipeline.hset(name, mapping={field: json.dumps(value) for field, value in values.items()})
+        texts = {field: json.dumps(value) for field, value in values.items()}
+        if not self._has_room(sum(map(len, texts.values()))):
+            pipeline.hdel(name, *texts)
+        elif texts:
+            pipeline.hset(name, mapping=dict(texts.items()))
         pipeline.pexpire(name, _milliseconds(seconds))
         pipeline.execute()
 
@@ -75,6 +83,21 @@ class Cache:
 
     def hits(self, key: str, window: float) -> int:
         return self.redis.zcount(self._prefix + key, time.time() - window, math.inf)
+
+    def wait(self, key: str, most: int, window: float) -> float:
+        """The seconds until fewer than `most` hits lie in the window."""
+        found = self.redis.zrevrange(self._prefix + key, most - 1, most - 1, withscores=True)
+        return max([0, *(at + window - time.time() for _, at in cast(list[tuple[bytes, float]], found))])
+
+    def _has_room(self, size: int) -> bool:
+        """A full Redis would refuse jobs too, so large values leave a quarter of it free."""
+        if size < LARGE_BYTES:
+            return True
+        try:
+            memory = cast(dict[str, int], self.redis.info("memory"))
+        except ResponseError:  # Some hosted servers forbid INFO.
+            return True
+        return not memory.get("maxmemory") or memory["used_memory"] + size < 0.75 * memory["maxmemory"]
 
 
 def _decode(text: bytes | str | None, default: Any) -> Any:

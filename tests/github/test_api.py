@@ -11,6 +11,7 @@ from bot import github
 from bot.github import App, Check, Person, State, actions, credentials
 from bot.github.api import Connection, web_url
 from bot.kernel.errors import EvoError
+from bot.queue import Cache
 
 INFO = {"id": 7, "full_name": "acme/api", "private": False, "default_branch": "main"}
 INFO |= {"clone_url": "", "html_url": ""}
@@ -34,12 +35,12 @@ def no_pauses(monkeypatch):
 
 def grant(token, minutes=60):
     expires = datetime.now(UTC) + timedelta(minutes=minutes)
-    return {"token": token, "expires_at": expires.isoformat(), "permissions": {"contents": "write"}}
-
-
-class Cache(dict):
-    def set(self, key, value, seconds):
-        self[key] = value
+    return {
+        "token": token,
+        "expires_at": expires.isoformat(),
+        "permissions": {"contents": "write"},
+        "repositories": [INFO],
+    }
 
 
 @pytest.mark.parametrize(
@@ -107,8 +108,9 @@ def test_a_rate_limit_says_how_long_to_wait(script, repo, status):
         assert raised.value.seconds == pytest.approx(seconds, rel=0.2)
 
 
-def test_graphql_reports_its_rate_limit_inside_a_200(script, repo):
-    script.says({"errors": [{"type": "RATE_LIMITED"}]})
+@pytest.mark.parametrize("kind", ["RATE_LIMITED", "RATE_LIMIT"])
+def test_graphql_reports_its_rate_limit_inside_a_200(script, repo, kind):
+    script.says({"errors": [{"type": kind}]})
     with pytest.raises(github.RateLimited):
         repo.pulls.force_pushes(1)
 
@@ -202,24 +204,28 @@ def test_a_malformed_name_is_refused_before_any_request(script, name):
         Person("token", script.url).repo(name)
 
 
-def test_processes_share_a_token_that_the_cache_cannot_read(script, private_key):
-    cache = Cache()
+def test_processes_share_a_token_that_the_cache_cannot_read(script, private_key, redis):
+    cache = Cache(redis)
     script.says(grant("ghs_first"), 201).says(INFO).says(INFO)
     tokens = [App(1, private_key, script.url, cache).repo(2, 7).token for _ in range(2)]
     assert (tokens, script.heard[0].body) == (["ghs_first"] * 2, {"repository_ids": [7]})
-    assert cache and "ghs_first" not in str(cache)
+    assert redis.keys() and b"ghs_first" not in b"".join(redis.mget(redis.keys()))
 
 
-def test_a_cache_entry_moved_to_another_repository_is_ignored(script, private_key):
-    cache = Cache()
-    script.says(grant("ghs_first"), 201).says(INFO).says(grant("ghs_second"), 201).says(INFO)
-    App(1, private_key, script.url, cache).repo(2, 7)
-    cache["github:token:2:8"] = cache["github:token:2:7"]
-    assert App(1, private_key, script.url, cache).repo(2, 8).token == "ghs_second"
+def test_a_cache_entry_moved_to_another_repository_is_ignored(script, private_key, redis):
+    app = App(1, private_key, script.url, Cache(redis))
+    for token, number in (("ghs_first", 7), ("ghs_second", 8), ("ghs_third", 8)):
+        script.says(grant(token), 201).says(INFO | {"id": number})
+    app.repo(2, 7)
+    [first] = redis.keys()
+    app.repo(2, 8)
+    [second] = set(redis.keys()) - {first}
+    redis.set(second, redis.get(first))
+    assert app.repo(2, 8).token == "ghs_third"
 
 
-def test_a_new_token_gets_a_moment_and_a_revoked_one_is_replaced(script, private_key):
-    app = App(1, private_key, script.url, Cache())
+def test_a_new_token_gets_a_moment_and_a_revoked_one_is_replaced(script, private_key, redis):
+    app = App(1, private_key, script.url, Cache(redis))
     script.says(grant("ghs_first"), 201).says({}, 401).says(INFO)
     assert app.repo(2, 7).token == "ghs_first"
     script.says({}, 401).says(grant("ghs_second"), 201).says(INFO)
@@ -254,7 +260,9 @@ def resent(script, private_key, history, since=None):
         ]
     )
     script.answers += [(202, {}, {})] * len(history)
-    App(1, private_key, script.url).resend_missed(since and now - timedelta(hours=since))
+    App(1, private_key, script.url).resend_missed(
+        lambda event, action: True, since and now - timedelta(hours=since)
+    )
     return [history[int(heard.path.split("/")[-2])][0] for heard in script.heard[1:]]
 
 

@@ -11,7 +11,7 @@ from bot.kernel.memory.events import Forked
 
 def quarantine_copied_genes(ctx: Context) -> None:
     """A repository that was made from a template with all its branches has such a copy too."""
-    parent, head, key = ctx.info.parent or ctx.info.template, ctx.clone.heads.get(STORE), ctx.key("unforked")
+    parent, head, key = ctx.info.parent or ctx.info.template, ctx.heads.get(STORE), ctx.key("unforked")
     if not (parent and head and ctx.info.created_at) or ctx.cache.get(key) == head:
         return
     made = ctx.info.created_at + timedelta(seconds=1)  # GitHub rounds it down.
@@ -19,7 +19,7 @@ def quarantine_copied_genes(ctx: Context) -> None:
     cases = tuple(c.id for c in ctx.memory.cases.values() if c.opened < ctx.info.created_at and not c.ended)
     if genes or cases:
         ctx.record("Quarantine the parent's genes", Forked(parent=parent, genes=genes, cases=cases))
-    ctx.cache.set(key, ctx.clone.heads[STORE], DAY)
+    ctx.cache.set(key, ctx.heads[STORE], DAY)
 
 
 def _is_copied(gene: Gene, repository: int, made: datetime) -> bool:

@@ -92,7 +92,7 @@ def subject(ctx: Context, key: str) -> None:
 
 def is_settled(ctx: Context, key: str, sha: str) -> bool:
     """Whether the last look at this commit still holds: it was green, or Evo has learned nothing since."""
-    return ctx.cache.get(ctx.key(f"seen:{key}")) in ([sha, "green"], [sha, ctx.clone.heads.get(STORE)])
+    return ctx.cache.get(ctx.key(f"seen:{key}")) in ([sha, "green"], [sha, ctx.heads.get(STORE)])
 
 
 def _inspect(ctx: Context, found: Subject) -> None:
@@ -114,7 +114,7 @@ def _inspect(ctx: Context, found: Subject) -> None:
     silent = not states and not found.pull and now() - ctx.clone.show(found.sha).time > SLOWEST_START
     if settled and (silent or (states and State.PENDING not in states)):
         stamp = ctx.clone.heads.get(STORE) if checks.red else "green"
-        ctx.cache.set(ctx.key(f"seen:{found.key}"), [found.sha, stamp], DAY)
+        ctx.cache.set(ctx.key(f"seen:{found.key}"), [found.sha, stamp], DAY if checks.red else 7 * DAY)
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def require_intact_store(ctx: Context) -> None:
     except BrokenStore as fault:
         raise BrokenStore(f"{fault}. {MEND}") from fault
     quarantine_copied_genes(ctx)
-    if STORE not in ctx.clone.heads and not ctx.cache.get(ctx.key("new")):
+    if STORE not in ctx.heads and not ctx.cache.get(ctx.key("new")):
         if any(pull.author.login == ctx.login for pull in islice(ctx.repo.pulls.find("all"), 300)):
             raise BrokenStore(
                 f"the branch {STORE} is missing, though Evo has opened pull requests here. {MEND}"

@@ -2,11 +2,12 @@
 
 from functools import cache, cached_property, partial
 
-from bot.drivers.app.services import MINUTE, Services, now
+from bot.drivers.app.services import DAY, MINUTE, Services, now
 from bot.drivers.app.signing import SigningClone
 from bot.git import BranchBackend, Clone, Identity, clone_path
+from bot.git.store_backend import BRANCH as STORE
 from bot.github import Repo
-from bot.kernel.config import PATH, Config, find, load_config
+from bot.kernel.config import PATH, PATHS, Config, find, load_config
 from bot.kernel.memory.memory import Memory
 from bot.kernel.memory.store import Store
 from bot.kernel.signals.matcher import Matcher
@@ -25,19 +26,29 @@ class RepoView:
         self._path = clone_path(self.settings.evo_home, installation, repo.info.id)
 
     def close(self) -> None:
-        if "clone" in vars(self):
-            self.clone.close()
+        if "_local" in vars(self):
+            self._local.close()
 
     @cached_property
     def clone(self) -> Clone:
-        clone = SigningClone(self._path, self.repo)
-        clone.sync()
-        return clone
+        self._local.sync()
+        vars(self).pop("config", None)  # It may have been read before there was a clone.
+        return self._local
+
+    @property
+    def is_cloned(self) -> bool:
+        """Whether this machine holds the repository. If not, only `clone` and a store download it."""
+        return "clone" in vars(self) or self._local.has_fetched
+
+    @property
+    def heads(self) -> dict[str, str]:
+        """Where each branch is."""
+        return self.clone.heads if self.is_cloned else self._listed_heads
 
     @property
     def tip(self) -> str | None:
         """The default branch's head. An empty repository has none."""
-        return self.clone.heads.get(self.info.default_branch)
+        return self.heads.get(self.info.default_branch)
 
     @cached_property
     def config(self) -> Config:
@@ -45,7 +56,7 @@ class RepoView:
         if (shared := self.cache.get(key)) is None:
             shared = self._app.organisation_file(self._installation, self.info.owner, PATH) or ""
             self.cache.set(key, shared, 10 * MINUTE)
-        own = find(partial(self.clone.read, self.tip)) if self.tip else None
+        own = self._own_settings(self.tip) if self.tip else None
         return self.settings.applied_to(load_config(own, shared))
 
     @cached_property
@@ -77,6 +88,24 @@ class RepoView:
         """A key in `cache` that belongs to this repository."""
         return f"{self.info.id}:{name}"
 
+    def _own_settings(self, tip: str) -> str | None:
+        if self.is_cloned:
+            return find(partial(self.clone.read, tip))
+        commit, text = self.cache.get(self.key("settings"), (None, None))
+        if commit != tip:
+            text = find(lambda path: self.repo.file(path, tip) if path in PATHS else None)
+        self.cache.set(self.key("settings"), (tip, text), 3 * DAY)
+        return text if isinstance(text, str) else None
+
+    @cached_property
+    def _local(self) -> Clone:
+        return SigningClone(self._path, self.repo)
+
+    @cached_property
+    def _listed_heads(self) -> dict[str, str]:
+        return self._local.list_heads()
+
     @cached_property
     def _store(self) -> Store:
-        return Store(BranchBackend(self.clone, self.author), now, self._path / "derived", guarded=True)
+        clone = self.clone if STORE in self.heads else self._local
+        return Store(BranchBackend(clone, self.author), now, self._path / "derived", guarded=True)

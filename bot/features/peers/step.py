@@ -19,7 +19,7 @@ def notice(ctx: Context) -> None:
         return
     publishing, store = False, None
     with suppress(ConfigError, BrokenStore, RefusedError):  # The job has said so already.
-        publishing, store = origin.is_publishing(ctx), ctx.clone.heads.get(STORE)
+        publishing, store = origin.is_publishing(ctx), ctx.heads.get(STORE)
     stamp = [_epoch(ctx), publishing, store]
     if stamp != ctx.cache.get(ctx.key("peers:noticed")):
         if not publishing:

@@ -33,7 +33,7 @@ def withdraw(cache: Cache, repository: int) -> None:
 def _list_genes(ctx: Context) -> list[str]:
     """Returns the copies among them. Everything is written again each day, before Redis lets it expire."""
     today, last = now().date().isoformat(), ctx.cache.get(ctx.key("exchanged"), {})
-    stamp = json_hash([today, ctx.clone.heads.get(STORE), party(ctx).model_dump(), ctx.config.enabled])
+    stamp = json_hash([today, ctx.heads.get(STORE), party(ctx).model_dump(), ctx.config.enabled])
     if last.get("stamp") == stamp:
         return list(last["copies"])
     index.publish(ctx, renew=last.get("day") != today)
@@ -49,7 +49,7 @@ def _list_genes(ctx: Context) -> list[str]:
 
 
 def _report_copies(ctx: Context, names: list[str]) -> None:
-    branches = {name: sha for name, sha in ctx.clone.heads.items() if name.startswith("evo/")}
+    branches = {name: sha for name, sha in ctx.heads.items() if name.startswith("evo/")}
     stamp = json_hash([ctx.cache.get(ctx.key("exchanged")), branches, ctx.cache.fields(ctx.key("waiting"))])
     if ctx.cache.get(ctx.key("reported")) != stamp:
         copy_reports.report(ctx, names)

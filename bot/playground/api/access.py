@@ -11,6 +11,7 @@ from bot.playground.state import App, Quota, Refused, Repo, Token, not_found
 ROLES = ("none", "read", "triage", "write", "maintain", "admin")
 LEVELS = (None, "read", "write", "admin")
 MAX_JWT_SECONDS = 600
+WRITES_A_MINUTE, CREATIONS_A_MINUTE, CREATIONS_AN_HOUR = 180, 80, 500
 
 
 def _presented() -> str | None:
@@ -61,6 +62,19 @@ def spend(quota: Quota) -> None:
     quota.used += 1
 
 
+def pace(quota: Quota) -> None:
+    """Apply the secondary limits to a write."""
+    if request.method == "GET" or request.path.endswith("/access_tokens"):
+        return
+    now, creates = time.time(), request.method == "POST" and "/repos/" in request.path
+    minute = [created for at, created in quota.writes if at > now - 60]
+    hour = sum(created for at, created in quota.writes if at > now - 3600)
+    too_much_content = creates and (sum(minute) >= CREATIONS_A_MINUTE or hour >= CREATIONS_AN_HOUR)
+    if too_much_content or len(minute) >= WRITES_A_MINUTE:
+        raise Refused(403, "You have exceeded a secondary rate limit. Please wait before you try again.")
+    quota.writes.append((now, creates))
+
+
 def sees(token: Token | None, repo: Repo) -> bool:
     return not repo.private or (
         token is not None and (token.covers(repo) or repo.role(token.account) != "none")
@@ -78,6 +92,8 @@ def authorise(token: Token | None, repo: Repo, permission: str, role: str | None
     role = role or ("write" if level == "write" else None)
     if not sees(token, repo):
         raise not_found()
+    if token and token.usable_from > time.time():
+        raise not_found() if repo.private else Refused(403, "Resource not accessible by integration")
     if role and not token:
         raise Refused(401, "Requires authentication")
     if token and token.installation and (role or token.covers(repo)):

@@ -80,12 +80,15 @@ def create_token(hub: Hub, app: App, number: int) -> object:
     long = f"{app.id}_" + ".".join(secrets.token_urlsafe(size) for size in (27, 270, 84))
     secret = "ghs_" + (long if len(hub.tokens) % 2 else secrets.token_hex(18))
     hub.tokens[secret] = Token(app.bot, installation.quota, installation, permissions, scope, expires)
-    answer = {
+    answer: Json = {
         "token": secret,
         "expires_at": accounts.stamp(datetime.fromtimestamp(expires, UTC)),
         "permissions": permissions,
         "repository_selection": "selected",
     }
+    if scope:
+        hub.tokens[secret].usable_from = time.time() + hub.faults.token_lag
+        answer["repositories"] = [accounts.repository(hub.repos[number]) for number in scope]
     return answer, 201
 
 

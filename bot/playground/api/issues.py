@@ -8,9 +8,21 @@ from flask import request
 
 from bot.playground import issues, pulls
 from bot.playground.api import access
-from bot.playground.api.routing import Call, Routes, asked, body, optional, page, required, since
+from bot.playground.api.routing import Call, Routes, asked, body, moment, optional, page, required, since
+from bot.playground.hub import Hub
 from bot.playground.shapes import threads
-from bot.playground.state import Comment, Issue, Json, Pull, Reaction, Refused, invalid, new_id, not_found
+from bot.playground.state import (
+    Comment,
+    Issue,
+    Json,
+    Pull,
+    Reaction,
+    Refused,
+    Token,
+    invalid,
+    new_id,
+    not_found,
+)
 
 routes = Routes(__name__)
 READ, WRITE = "issues|pull_requests:read", "issues|pull_requests:write"
@@ -51,6 +63,28 @@ def _comment(call: Call, number: int) -> tuple[Issue, Comment]:
             if comment.id == number:
                 return issue, comment
     raise not_found()
+
+
+@routes.for_anyone("GET /search/issues")
+def search(hub: Hub, token: Token | None) -> object:
+    """Understands `user:`, `is:` and `updated:>=`, and needs all three."""
+    terms = dict(term.partition(":")[::2] for term in request.args.get("q", "").split())
+    if terms.keys() != {"user", "is", "updated"} or terms["is"] not in ("issue", "pull-request"):
+        raise Refused(422, "Query must include 'is:issue' or 'is:pull-request'")
+    pulls_wanted, oldest = terms["is"] == "pull-request", moment(terms["updated"].removeprefix(">="))
+    needed = "pull_requests" if pulls_wanted else "issues"
+    permitted = not (token and token.installation) or needed in token.permissions
+    found = [
+        issue
+        for repo in list(hub.repos.values())
+        for issue in repo.issues
+        if repo.owner.login == terms["user"]
+        and (not repo.private or (permitted and access.sees(token, repo)))
+        and isinstance(issue, Pull) == pulls_wanted
+        and issue.updated_at >= oldest
+    ]
+    found.sort(key=lambda issue: issue.updated_at, reverse=True)
+    return page(found, lambda issue: threads.issue(issue) | {"score": 1}, "items", incomplete_results=False)
 
 
 @routes.for_repo("GET /issues", "issues:read")

@@ -67,6 +67,7 @@ class Routes(Blueprint):
         def view(handler: Handler, **arguments: Any) -> object:
             app = access.signing_app(current_hub())
             g.account = app.bot
+            access.pace(current_hub().app_quotas[app.id])
             return with_faults(lambda: handler(current_hub(), app, **arguments))
 
         return self._add(route, [""], view)
@@ -127,9 +128,11 @@ def identify() -> Token | None:
     token = access.bearer(current_hub())
     if token:
         g.account = token.account
-        if request.path.startswith(PREFIX):  # GraphQL is counted apart
+        if request.path.startswith(PREFIX) and "/search/" not in request.path:  # as GraphQL, counted apart
             g.quota = token.quota
             access.spend(token.quota)
+            if token.installation:
+                access.pace(token.quota)
     return token
 
 

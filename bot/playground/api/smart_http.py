@@ -3,6 +3,7 @@
 import gzip
 import io
 import subprocess
+import time
 from collections.abc import Iterator
 
 from flask import Blueprint, Response, g, request
@@ -31,7 +32,7 @@ def _admit(owner: str, name: str, service: str) -> Call:
     token, repo = access.bearer(hub), hub.names.get(f"{owner}/{name.removesuffix('.git')}".lower())
     if token and token.installation and request.authorization and request.authorization.type != "basic":
         raise Refused(401, "Invalid username or token.")
-    if not repo or not access.sees(token, repo):
+    if not repo or not access.sees(token, repo) or (token and token.usable_from > time.time()):
         raise Refused(404 if token else 401, "Repository not found.")
     g.repo = repo
     if token:

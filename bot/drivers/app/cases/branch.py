@@ -27,7 +27,7 @@ COMMITS_READ = 40
 def open_cases(ctx: RepoView) -> list[CaseRecord]:
     """Every case with a step left: those with a branch of Evo's, and those that wait for one in the store."""
     cases = {case.id: case for case in ctx.memory.cases.latest(RECENT) if not case.ended}
-    for name, sha in ctx.clone.heads.items():
+    for name, sha in ctx.heads.items():
         if (case := load(ctx, name, sha)) and (
             not case.ended or case.result == "handed_over" or is_ours(ctx, sha)
         ):
