@@ -14,12 +14,12 @@ def clone(home, installation, repository, size=0):
 def test_an_uninstall_reaches_the_other_machine_once(tmp_path, redis):
     here, there, cache = tmp_path / "here", tmp_path / "there", Cache(redis)
     clones = [clone(here, 1, 5), clone(there, 1, 6), clone(there, 2, 7)]
-    cache = CloneFolder(cache, there, 100)
+    folder = CloneFolder(cache, there, 100)
     forget_everywhere(cache, here, 1, 0)
-    cache.tidy()
+    folder.tidy()
     assert [path.exists() for path in clones] == [False, False, True]
     reinstalled = clone(there, 1, 6)
-    cache.tidy()
+    folder.tidy()
     assert reinstalled.exists()
 
 
