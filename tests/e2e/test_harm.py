@@ -96,6 +96,17 @@ def test_a_fault_of_a_base_with_no_checks_is_fixed_there_once(playground):
     assert (shop.bot_pulls, shop.bot_branches) == ([fix], [])
 
 
+def test_a_base_that_was_green_before_the_world_changed_is_fixed_on_a_second_witness(playground, tmp_path):
+    drifting = samples.workflow(run=f"test ! -e {tmp_path}/new || python -m unittest")
+    shop = knowing(playground, samples.CODE | samples.BROKEN | drifting)
+    playground.settle()
+    (tmp_path / "new").touch()
+    for number in range(3):
+        relapse(shop, {f"note{number}.md": "A note\n"}, f"work-{number}")
+        playground.settle()
+    assert [(pull.base, pull.draft) for pull in shop.bot_pulls] == [("work-0", False), ("main", False)]
+
+
 def test_a_fork_shows_its_parents_fix_before_it_runs_it(playground):
     fork = taught(playground, ON_PULL_REQUESTS).fork("visitor")
     playground.install(fork)

@@ -22,10 +22,10 @@ from bot.kernel.workflows import Workflow
 
 MOST_LOGS = 60
 _FILLER = (
-    r"(?:pr|pull|request|check(?:s|er)?|lint(?:er)?|validat\w+|verify|requir\w+|enforce\w*|entry|format) "
+    r"(?:pr|pull|request|check(?:s|er)?|lint|validat\w+|verify|requir\w+|enforce\w*|entry|format|commit) "
 )
 FORM = re.compile(
-    rf"(?:{_FILLER})*(?:(?:title|semantic|conventional|commit ?lint|commits?|messages?|dco|cla"
+    rf"(?:{_FILLER})*(?:(?:title|semantic|conventional|commit ?(?:lint|messages?)|commits|dco|cla"
     rf"|sign(?:ed)? ?off|labels?|changelog|changesets?|milestone|wip) (?:{_FILLER})*)+",
     re.IGNORECASE,
 )
@@ -48,7 +48,9 @@ class Red:
 
     @property
     def distinct(self) -> list[Failure]:
-        return list({failure.fingerprint: failure for failure in self.failures.values()}.values())
+        """A matrix repeats one failure. Two jobs with one cause in different files are two."""
+        each = self.failures.values()
+        return list({(f.fingerprint, *(signal.file for signal in f.signals)): f for f in each}.values())
 
     @property
     def fingerprints(self) -> frozenset[str]:
@@ -142,7 +144,7 @@ def standing(ctx: RepoView, branch: str, sha: str, names: Collection[str] = ()) 
     if names and set(names) <= checks.states.keys():
         return checks
     latest: dict[str, Run] = {run.workflow: run for run in checks.runs}
-    for run in islice(ctx.repo.actions.runs(branch=branch, event="push"), 100):
+    for run in ctx.push_runs(branch):
         if run.head_repository == ctx.info.id and run.state in (State.RED, State.GREEN, State.PENDING):
             latest.setdefault(run.workflow, run)
     for run in latest.values():

@@ -12,6 +12,7 @@ from bot.github import Checks, State
 from bot.kernel.repair.places import predates
 
 BASE_PATIENCE = timedelta(minutes=30)
+WITNESSES = 50
 
 Mark = tuple[str, str, str | None]
 """A check, an error in it, and the error's file."""
@@ -42,10 +43,16 @@ def is_undecided(ctx: RepoView, subject: Subject, red: Red) -> bool:
 
 
 def lies_in_base(ctx: RepoView, subject: Subject, red: Red) -> bool:
-    """Whether the faulty lines are the base's, where these checks have never run on the base itself."""
-    results = _base_checks(ctx, subject, red)
+    """Whether the faulty lines are the base's, though its own checks have not shown that.
+
+    Where they passed on the base, this pull request may be the cause after all. That takes a second witness.
+    """
+    if not (results := _base_checks(ctx, subject, red)):
+        return False
     judged = (checks.states.get(name) in (State.RED, State.GREEN) for checks in results for name in red.names)
-    return bool(results) and not any(judged) and predates(red.failure, subject.under_review(ctx))
+    others = (case for case in ctx.memory.cases.latest(WITNESSES) if case.subject != subject.key)
+    seconded = (not case.ended and red.fingerprints <= set(case.signals) for case in others)
+    return (not any(judged) or any(seconded)) and predates(red.failure, subject.under_review(ctx))
 
 
 def _base_checks(ctx: RepoView, subject: Subject, red: Red) -> list[Checks]:

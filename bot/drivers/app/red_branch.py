@@ -122,7 +122,8 @@ def _point_to_the_base(ctx: Context, subject: Subject, red: Red) -> str:
 def _withdraw_suggestion(ctx: Context, subject: Subject, checks: Checks) -> None:
     for last in ctx.memory.cases_of(subject.key)[-1:]:
         standing = last.result in ("suggested", "partial") or (last.result == "handed_over" and not last.pull)
-        if standing and verdict(checks, now=now()).state == "green":
+        is_news = not (last.work.seen_on and last.base == subject.sha)
+        if standing and is_news and verdict(checks, now=now()).state == "green":
             if not last.thread:
                 notes.withdraw(ctx, subject.key, notes.render("passing.md", branch=subject.target))
             closing.end(ctx, last, "superseded", "the checks pass now")

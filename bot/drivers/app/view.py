@@ -1,6 +1,7 @@
 """One repository as it stands, for code that only reads it."""
 
 from functools import cache, cached_property, partial
+from itertools import islice
 
 from bot.drivers.app.services import DAY, MINUTE, Services, now
 from bot.drivers.app.signing import SigningClone
@@ -22,6 +23,10 @@ class RepoView:
         self.cache = services.cache.of(installation)
         self.checks = cache(repo.checks)
         """What CI says of a commit. A job asks once, since any news brings another job."""
+        self.push_runs = cache(
+            lambda branch: list(islice(repo.actions.runs(branch=branch, event="push"), 100))
+        )
+        """The latest workflow runs that pushes to a branch have started."""
         self._app, self._installation = services.app, installation
         self._path = clone_path(self.settings.evo_home, installation, repo.info.id)
 

@@ -100,7 +100,7 @@ def _still_stands(ctx: Context, subject: Subject, case: CaseRecord, head: str | 
         closing.end(ctx, case, "merged" if case.green else "superseded", "its commit is on the branch")
         return False
     checks = subject.checks(ctx)
-    if closing.is_fixed(case, checks.states):
+    if closing.is_fixed(ctx, subject, case):
         closing.end(ctx, case, "superseded", "the failure was fixed elsewhere")
         return False
     if not moved or (head and _is_unaffected(ctx, subject, case, head)):
@@ -121,7 +121,7 @@ def _is_outlived(ctx: Context, case: CaseRecord) -> bool:
     subject = subject_of(ctx, case)
     if subject is None or now() - case.at > SHELF_LIFE:
         return True
-    return subject.is_repair and closing.is_fixed(case, subject.checks(ctx).states)
+    return closing.is_fixed(ctx, subject, case)
 
 
 def _is_over(states: dict[str, State]) -> bool:

@@ -7,7 +7,7 @@ from bot.drivers.app.cases import branch, govern, report
 from bot.drivers.app.cases.stack import first_red
 from bot.drivers.app.context import Context
 from bot.drivers.app.services import now
-from bot.drivers.app.subject import subject_of
+from bot.drivers.app.subject import Subject, subject_of
 from bot.git import LeaseLostError, RefusedError
 from bot.github import Pull, Rejected, State
 from bot.kernel import learning
@@ -66,7 +66,7 @@ def closed(ctx: Context, case: CaseRecord, pull: Pull) -> None:
     subject = subject_of(ctx, case)
     if subject is None or pull.base_ref not in ctx.clone.heads:
         return end(ctx, case, "superseded", "what it was for is closed")
-    if subject.is_repair and is_fixed(case, subject.checks(ctx).states):
+    if is_fixed(ctx, subject, case):
         return end(ctx, case, "superseded", "the failure was fixed elsewhere")
     case = case.replace(result="rejected", reason="a person closed it, so Evo will not offer it again")
     report.tell(ctx, case)
@@ -115,8 +115,12 @@ def pull_of(ctx: Context, case: CaseRecord) -> Pull | None:
     )
 
 
-def is_fixed(case: CaseRecord, states: dict[str, State]) -> bool:
-    return bool(case.checks) and all(states.get(name) is State.GREEN for name in case.checks)
+def is_fixed(ctx: Context, subject: Subject, case: CaseRecord) -> bool:
+    """Whether the checks pass without the fix. Those from before a pull request showed it do not count."""
+    if not (subject.is_repair and case.checks) or (case.work.seen_on and subject.sha == case.base):
+        return False
+    states = subject.checks(ctx).states
+    return all(states.get(name) is State.GREEN for name in case.checks)
 
 
 def _outcomes(draft: Draft, case: CaseRecord) -> dict[str, Score]:
