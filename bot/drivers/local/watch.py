@@ -2,12 +2,14 @@
 
 import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 from pydantic import AwareDatetime, BaseModel, TypeAdapter, ValidationError
 
+from bot.drivers import tool_fixes
 from bot.drivers.local import replay
 from bot.drivers.local.checkout import now
 from bot.drivers.local.repair import lost_tests, named
@@ -134,6 +136,11 @@ class Watch:
     def _learn(self, note: Note, change: Change) -> None:
         local = self._local
         fix = learning.Fix(change, note.failure, note.case, "verified", checks=(self._workspace.check or "",))
+        problem = local.problem(note.failure, note.case, self._workspace.check)
+        red = replace(problem, tree=self._repository.tree(note.tree), under_review=Change())
+        if tool := tool_fixes.maker(red, change):
+            local.store.write("Credit a tool", partial(tool_fixes.credit, gene=tool, fix=fix))
+            return
         learn = partial(learning.learn, fix=fix, matchers=local.matchers, secrets=local.secrets)
         gene = local.store.write("Learn a fix", learn)
         self._say(f"gene {gene.id} remembers the fix of {gene.summary}")

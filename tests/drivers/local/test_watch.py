@@ -115,6 +115,14 @@ def test_the_fix_of_a_new_file_is_learned_once_that_is_staged(evo, run, shop, ad
     assert ("-    return math.sum" in learned(evo, shop)) is added
 
 
+def test_a_fix_that_a_tool_gives_is_credited_to_the_tool(evo, shop):
+    for text in ("x=1\n", "x = 1\n"):
+        shop.commit({"a.py": text})
+        evo(shop, "run", sys.executable, "-m", "ruff", "format", "--no-cache", "--check", "a.py")
+    [gene] = json.loads(evo(shop, "genes", "--json").out)
+    assert ("ruff-format" in gene["id"], gene["successes"]) == (True, 1)
+
+
 def test_a_weakened_test_is_not_learned(evo, run, shop):
     run()
     shop.write({"test_cart.py": FILES["test_cart.py"].replace("assert total([1, 2]) == 3", "pass")})
