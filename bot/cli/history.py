@@ -79,12 +79,13 @@ def backtest(
     """Report what Evo would have fixed in the past. Needs GITHUB_TOKEN, and writes nothing."""
     from datetime import timedelta
 
-    from bot.drivers.local.checkout import now, settings
+    from bot.drivers.local.checkout import now
     from bot.features.history import backtest as flow
     from bot.features.history.visit import visit
     from bot.git import RefusedError
     from bot.github import Forbidden, NotFound
     from bot.kernel.config import ConfigError
+    from bot.settings import Settings
 
     person, since, one = _person(), now() - timedelta(days=days), "/" in target
     names = [target] if one else [info.full_name for info in person.repositories(target) if not info.archived]
@@ -93,7 +94,7 @@ def backtest(
         for name in names:
             try:
                 sources = visits.enter_context(visit(person, name))
-                sources.config = settings().applied_to(sources.config)
+                sources.config = Settings.local().applied_to(sources.config)
                 pasts.append(flow.read(sources, since, tell))
             except (ConfigError, Forbidden, NotFound, RefusedError) as error:
                 if one:

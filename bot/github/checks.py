@@ -286,7 +286,9 @@ class Checks:
 
 
 def _failed_in_a_green_run(check: Check) -> bool:
-    return check.run is not None and check.run.state is State.GREEN and check.attempt == check.run.attempt
+    """A check with output is a report that a step has made, and no job."""
+    run = check.run
+    return run is not None and run.state is State.GREEN and check.attempt == run.attempt and not check.output
 
 
 def _attempt_by_time(data: Json, run: Run | None) -> int:

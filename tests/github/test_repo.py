@@ -223,7 +223,7 @@ def test_a_rerun_that_passes_is_seen_as_a_flake(github, connect, tmp_path):
     assert (judge(checks).state, checks.flaky, checks.current[0].attempt) == ("green", {"ci / test"}, 2)
 
 
-def test_a_dispatched_run_gives_its_artifact_and_is_no_test_of_the_commit(github, connect):
+def test_a_dispatched_run_gives_its_artifact_and_tests_only_the_default_branch(github, connect):
     [(path, text)] = samples.workflow(on="workflow_dispatch", run="echo patch > fix.diff").items()
     text += "      - uses: actions/upload-artifact@v4\n        with: {name: fix, path: fix.diff}\n"
     shop = github.project({path: text}, grant=["actions"])
@@ -233,7 +233,11 @@ def test_a_dispatched_run_gives_its_artifact_and_is_no_test_of_the_commit(github
     [run] = repo.actions.runs(workflow="ci.yml", branch="main", since=datetime.now(UTC) - timedelta(hours=1))
     assert repo.actions.artifact(run.id, "fix") == {"fix.diff": b"patch\n"}
     assert repo.actions.artifact(run.id, "other") is None
-    assert judge(repo.checks(run.sha)).state == "unverified"
+    assert judge(repo.checks(run.sha)).state == "green"
+    other = shop.commit({"notes.md": ""}, branch="other")
+    repo.actions.dispatch("ci.yml", "other", {})
+    github.settle()
+    assert judge(repo.checks(other)).state == "unverified"
 
 
 def test_required_checks_come_from_rulesets_and_classic_protection(connect, shop):

@@ -98,9 +98,26 @@ def test_jobs_of_one_name_in_two_workflows_stay_apart():
     assert commit.checks.states == {"ci / test": "green", "docs / test": "red"}
 
 
+def test_a_job_that_failed_in_a_green_run_was_allowed_to_but_a_test_report_was_not():
+    commit = Commit().run({"test": "success", "beta": "failure"})
+    assert commit.judge().state == "green"
+    commit.jobs[-1]["output"] = {"title": "3 tests failed"}
+    assert commit.judge().state == "red"
+
+
+def test_a_red_night_after_a_green_one_is_no_flake_but_the_reverse_is():
+    def nights(*results):
+        commit = Commit()
+        for result in results:
+            commit.run({"test": result}, result, event="schedule")
+        return commit.checks.flaky
+
+    assert (nights("success", "failure"), nights("failure", "success")) == (set(), {"ci / test"})
+
+
 def test_a_green_job_hides_no_red_one_of_the_same_name():
-    assert Commit().run({"test": "failure"}).job("test", "success").judge().state == "red"
-    both = Commit().run({"test": "failure"}).run({"test": "success"}, event="pull_request")
+    assert Commit().run({"test": "failure"}, "failure").job("test", "success").judge().state == "red"
+    both = Commit().run({"test": "failure"}, "failure").run({"test": "success"}, event="pull_request")
     assert (both.judge().state, both.checks.flaky) == ("red", set())
 
 
