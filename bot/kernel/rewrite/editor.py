@@ -1,12 +1,12 @@
 """Applies rules to one file, until they find nothing more to do."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version
-from bot.kernel.rewrite.identity import INHERITED, is_proof
-from bot.kernel.rewrite.importing import Importer
+from bot.kernel.rewrite.identity import INHERITED, is_module, is_proof
+from bot.kernel.rewrite.importing import Importer, behind_imports
 from bot.kernel.rewrite.lesson import LearnedRule
 from bot.kernel.rewrite.pattern import dotted
 from bot.kernel.rewrite.rules import Provide, Prune, Rewrite, Rule, sites_of
@@ -49,6 +49,7 @@ class Editor:
         """`trusted` holds the owners of the sites that the log names, and grows as they are found."""
         self._path, self._rules, self._clues, self._trusted = path, rules, clues, trusted
         self._project = project
+        self._sought = {path for each in rules for path in each.full_names}
         self._source = self._read(text)
         self._named: Collection[int] = clues.lines.get(path, ())
         self._result = Edited(text)
@@ -70,21 +71,8 @@ class Editor:
         return self._result
 
     def _read(self, text: str) -> Source:
-        """A name that one of the repository's own modules hands on is read as what it stands for."""
         source = source_of(text, language_of(self._path))
-        roots = {
-            part.value
-            for each in self._rules
-            if isinstance(each.rule, Rewrite)
-            for part in each.rule.pattern
-            if part.kind == "root"
-        }
-        roots |= {owner.partition(".")[0] for each in self._rules for owner in each.owners} - {""}
-        given: dict[str, Import] = {}
-        for imported in source.imports if self._project and roots else ():
-            if self._project and imported.form == "member" and imported.path[0] not in roots:
-                path = self._project.origin(self._path, imported)
-                given |= {imported.head: replace(imported, path=path)} if path[0] in roots else {}
+        given = behind_imports(self._path, source.module, self._sought, self._project)
         return Source(text, source.language, given) if given else source
 
     def _become(self, text: str) -> None:
@@ -193,6 +181,7 @@ class Editor:
             if self._source.language.code:
                 found = [s for s in found if module.line_of(s.splice.start) <= line] or found
                 found = [s for s in found if s.owner.intersection(taught.owners)] or found
+                found = [s for s in found if not any(map(is_module, s.owner))] or found
                 found = [s for s in found if s.signature in taught.signatures] or found
             named.update(found)
         return named

@@ -19,6 +19,11 @@ def is_proof(identity: str) -> bool:
     return not identity.startswith(".")
 
 
+def is_module(identity: str) -> bool:
+    """Whether it is an imported name itself, and not a value that was made with one."""
+    return identity != INHERITED and not identity.startswith((LOCAL, ".")) and "()" not in identity
+
+
 def of_receiver(source: Source, dot: int) -> frozenset[str]:
     """The identities of what stands before this dot."""
     start = source.chain_start(dot)

@@ -8,9 +8,25 @@ from bot.kernel.rewrite.naming import Moves, moved
 from bot.kernel.rewrite.rules import Rewrite
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.syntax.editing import with_import, with_import_replaced, with_modules_replaced, without_import
-from bot.kernel.syntax.imports import STAR, Import, Statement, starts_with
+from bot.kernel.syntax.imports import STAR, Import, Path, Statement, starts_with
 from bot.kernel.syntax.module import Module, module_of
 from bot.kernel.syntax.project import Project
+
+
+def behind_imports(
+    path: str, module: Module, sought: Collection[Path], project: Project | None
+) -> dict[str, Import]:
+    """The sought names that reach a file by a wildcard, or through the repository's own modules."""
+    roots, given = {name[0] for name in sought}, dict[str, Import]()
+    for imported in module.imports if roots else ():
+        if imported.local == STAR:
+            depth = len(imported.path)
+            inside = (name[:depth] for name in sought if name[depth:] and starts_with(name, imported.module))
+            given |= {name[-1]: Import.member(name) for name in inside if name[-1] not in module.top_names}
+        elif project and imported.form == "member" and imported.path[0] not in roots:
+            origin = project.origin(path, imported)
+            given |= {imported.head: replace(imported, path=origin)} if origin[0] in roots else {}
+    return given
 
 
 @dataclass(frozen=True)
@@ -63,9 +79,9 @@ class Importer:
         return replace(new, local=old.local, aliased=True)
 
     def is_offered(self, imported: Import) -> bool:
-        """Whether other code may take the name from this file."""
+        """Whether the name may be wanted where no rule reaches: by another file, or in a string."""
         module = self.module
-        if imported.local in module.exported:
+        if imported.local in module.exported | module.quoted_names:
             return True
         if module.language.name != "python" or imported.local not in module.top_names:
             return False

@@ -10,9 +10,10 @@ from pydantic import Field, TypeAdapter
 from bot.kernel.change import Change
 from bot.kernel.errors import EvoError
 from bot.kernel.rewrite.messages.rule import MessageRule
-from bot.kernel.rewrite.rules import Rule
+from bot.kernel.rewrite.pattern import dotted
+from bot.kernel.rewrite.rules import Rewrite, Rule
 from bot.kernel.signals.failure import Failure
-from bot.kernel.syntax.imports import Import
+from bot.kernel.syntax.imports import Import, Path
 
 Reach = Literal["named", "alike", "anywhere"]
 """Where a rule applies. Each takes in those before it: lines that the log names, sites whose owner is one
@@ -59,6 +60,13 @@ class LearnedRule:
     """Names that the teacher's own code defined."""
     private: tuple[Import, ...] = ()
     """Imports that other repositories may not have."""
+
+    @property
+    def full_names(self) -> set[Path]:
+        """The imported names by which its sites are recognised."""
+        pattern = self.rule.pattern if isinstance(self.rule, Rewrite) else ()
+        names = {dotted(pattern[at:]) for at, part in enumerate(pattern) if part.kind == "root"}
+        return names | {tuple(owner.split(".")) for owner in self.owners if "." in owner[1:]}
 
     def __str__(self) -> str:
         return f"{self.rule}" + (" where the log points" if self.reach == "named" else "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
-from bot.kernel.rewrite.source import CONSTANTS, DEFINERS, KEYWORDS, Source
+from bot.kernel.rewrite.source import CONSTANTS, DEFINERS, Source
 from bot.kernel.syntax.imports import Path
 from bot.kernel.syntax.languages import DOTS
 from bot.kernel.syntax.tree import Span
@@ -81,7 +81,7 @@ def with_new_roles(pattern: Pattern, template: Pattern) -> Pattern:
 
 
 def free_names(template: Pattern) -> set[str]:
-    """The variables that a template brings in, and does not itself declare."""
+    """The bare words that a template brings in, and does not itself declare."""
     values = ["", *(part.value if part.kind == "token" else "" for part in template), ""]
     names = [
         (left, part.value, right)
@@ -90,7 +90,7 @@ def free_names(template: Pattern) -> set[str]:
     ]
     bound = {name for left, name, right in names if left in DEFINERS or right in ("=", ":=", "=>")}
     keys = {name for left, name, right in names if right == ":" and left in ("{", ",", "lambda")}
-    return {name for _, name, _ in names} - bound - keys - KEYWORDS - CONSTANTS
+    return {name for _, name, _ in names} - bound - keys - CONSTANTS
 
 
 def matches(
@@ -122,7 +122,7 @@ def _may_begin(pattern: Pattern, source: Source, at: int) -> bool:
         return True
     is_key = len(pattern) > 1 and pattern[1].value in ("=", ":")
     assigned = source.is_key(at) or source.value(at + 1) == "="
-    if len(pattern) == 1 and source.module.grammar and pattern[0].value not in KEYWORDS:
+    if len(pattern) == 1 and source.module.grammar and pattern[0].value not in source.keywords:
         return source.is_variable(at) and not assigned and source.value(at - 1) not in DEFINERS
     return source.value(at - 1) not in DOTS | (DEFINERS - {"as", "for"}) and (is_key or not assigned)
 

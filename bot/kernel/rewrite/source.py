@@ -18,6 +18,7 @@ DEFINERS = frozenset({"def", "class", "func", "function", "fn", "const", "let", 
 _CONTROL = "assert await case defer del elif else except for go if match raise return throw while with yield"
 _JOINING = "and async dyn from impl in instanceof is lambda mut new not of or range typeof"
 KEYWORDS = DEFINERS | {*_CONTROL.split(), *_JOINING.split()}
+"""Words that are keywords in one language or another."""
 CONSTANTS = frozenset({"None", "True", "False", "null", "undefined", "nil", "true", "false"})
 _JAVA_ROOTS = frozenset({"java", "javax", "jakarta", "org", "com", "io", "net", "sun", "android", "androidx"})
 
@@ -39,9 +40,10 @@ class Source:
     """Comments, import statements and trailing commas are not among the tokens: they lie in the gaps."""
 
     def __init__(self, text: str, language: Language, given: Mapping[str, Import] | None = None) -> None:
-        """`given` says what names mean where the text does not: in a fragment, or behind a re-export."""
+        """`given` says what names mean where the text does not: in a fragment, or behind an import."""
         self.text, self.language, self._given = text, language, given or {}
         self.module = module_of(text, language)
+        self.keywords = language.grammar.keywords if language.grammar else KEYWORDS
         self.comments, self.statements = self.module.comments, self.module.statements
         self.imports = self.module.imports
         self.meant = [self._given.get(each.head, each) for each in self.imports]
@@ -69,7 +71,7 @@ class Source:
         for name in {each.head for each in self.imports} | self._given.keys():
             for at in module.variables.get(name, ()):
                 found = module.resolve(name, at)
-                if meant := self._given.get(name, found) if found or not self.imports else None:
+                if meant := self._given.get(name, found) if found or not module.lookup(name, at) else None:
                     imported[at] = meant
         return imported
 
@@ -158,7 +160,7 @@ class Source:
     def is_global(self, at: int) -> bool:
         """Whether this is a variable that the file neither declares nor imports, even by a wildcard."""
         token = self.tokens[at]
-        if token.kind != "name" or self.value(at - 1) in DOTS or token.value in KEYWORDS:
+        if token.kind != "name" or self.value(at - 1) in DOTS or token.value in self.keywords:
             return False
         if self.module.scopes is None:
             return token.value not in self.defined
@@ -231,7 +233,9 @@ class Source:
         return not 0 < at < len(self.tokens) or "\n" in self.gap(at)
 
     def is_operand(self, at: int) -> bool:
-        return 0 <= at < len(self.tokens) and self.tokens[at].kind != "op" and self.value(at) not in KEYWORDS
+        if not 0 <= at < len(self.tokens) or self.tokens[at].kind == "op":
+            return False
+        return self.tokens[at].value not in self.keywords or self.value(at - 1) in DOTS
 
     def is_key(self, at: int) -> bool:
         """Whether the token names a keyword argument, a field or a setting."""
@@ -240,6 +244,8 @@ class Source:
         if not self.language.code:
             first = self.starts_line(at) or self.value(at - 1) in ("-", "{", ",")
             return first and self.value(at + 1) in (":", "=")
+        if self.language.name == "python" and self.value(self.parent[at]) == "{" and self.is_variable(at):
+            return False
         mark = {"(": "=" if self.language.name == "python" else ":", "{": ":"}.get(
             self.value(self.parent[at])
         )

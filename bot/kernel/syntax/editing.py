@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
+from textwrap import indent
 
 from bot.kernel.errors import EvoError
 from bot.kernel.syntax.grammars.grammar import Grammar
@@ -11,7 +12,7 @@ from bot.kernel.syntax.imports import STAR, Import, Item, Statement
 from bot.kernel.syntax.lines import Splice, indent_of, line_around, spliced
 from bot.kernel.syntax.lists import insertion, removal, sorted_place, stands_alone
 from bot.kernel.syntax.module import Module
-from bot.kernel.syntax.tree import parts, span
+from bot.kernel.syntax.tree import Span, parts, span
 
 Located = tuple[Statement, Item]
 
@@ -33,7 +34,10 @@ def with_import_replaced(module: Module, old: Import, new: Import, at: int = 0) 
     elif new.form == old.form == "member" and new.module == old.module and _is_listed(module, *place):
         splices = [Splice(item.start, item.end, new.as_listed(like))]
     elif len(statement.items) > 1 or _joinable(module, new, statement) or not _stays(module, statement, new):
-        splices = _dropping(module, *place) + _adding(module, new, place, _comment_of(module, *place))
+        above, beside = _comments_of(module, *place)
+        splices = _dropping(module, *place) + [Splice(start, end, "") for start, end in above]
+        lines = "".join(module.text[start:end].lstrip() for start, end in above)
+        splices += _adding(module, new, place, (lines, beside))
     else:
         splices = [_restating(module, statement, item, new)]
     return spliced(module.text, splices)
@@ -98,12 +102,20 @@ def _fills_block(module: Module, statement: Statement) -> bool:
     return any(len(inner := parts(each)) == 1 and span(inner[0])[0] == statement.start for each in blocks)
 
 
-def _comment_of(module: Module, statement: Statement, item: Item) -> str:
-    """The comment that ends the line which is about to go, with the space before it."""
+def _comments_of(module: Module, statement: Statement, item: Item) -> tuple[list[Span], str]:
+    """The lines of comment above an item that has a line to itself, and the comment that ends that line."""
+    text = module.text
     start, end = (item.start, item.end) if len(statement.items) > 1 else (statement.start, statement.end)
-    if not stands_alone(module.text, start, end):
-        return ""
-    return module.text[end : line_around(module.text, start, end)[1]].lstrip(",;").rstrip()
+    if not stands_alone(text, start, end):
+        return [], ""
+    first, last = line_around(text, start, end)
+    above: list[Span] = []
+    for comment in reversed([each for each in module.comments if statement.start < each[0] < start]):
+        line = line_around(text, *comment)
+        if line[1] != first or text[line[0] : comment[0]].strip():
+            break
+        above, first = [line, *above], line[0]
+    return above, text[end:last].lstrip(",;").rstrip()
 
 
 def _margin(module: Module, statement: Statement) -> str:
@@ -192,9 +204,12 @@ def _dropping(module: Module, statement: Statement, item: Item) -> list[Splice]:
     return [Splice(start, end, "")]
 
 
-def _adding(module: Module, new: Import, origin: Located | None, comment: str = "") -> list[Splice]:
+def _adding(
+    module: Module, new: Import, origin: Located | None, comments: tuple[str, str] = ("", "")
+) -> list[Splice]:
+    """`comments` go above the new statement, and at the end of its line."""
     text, near = module.text, origin[0] if origin else None
-    if not comment and (joined := _joinable(module, new, near)):
+    if not any(comments) and (joined := _joinable(module, new, near)):
         members = [item for item in joined.items if item.imported.form == "member"]
         place = sorted_place([item.imported.path[-1] for item in members], new.path[-1])
         entry = new.as_listed(text[joined.start : joined.end])
@@ -209,7 +224,8 @@ def _adding(module: Module, new: Import, origin: Located | None, comment: str = 
         earlier = [near]
     neighbour = earlier[-1] if earlier else peers[0]
     at = line_around(text, neighbour.start, neighbour.end)[bool(earlier)]
-    return [Splice(at, at, f"{_margin(module, neighbour)}{_restated(module, neighbour, new)}{comment}\n")]
+    lines = f"{comments[0]}{_restated(module, neighbour, new)}{comments[1]}\n"
+    return [Splice(at, at, indent(lines, _margin(module, neighbour)))]
 
 
 def _neighbours(module: Module, new: Import, near: Statement | None) -> list[Statement]:

@@ -212,7 +212,7 @@ class Module:
         """Whether anything may need it. An export counts, and so does a string that starts with its name."""
         if imported.local in (STAR, "_") and (imported.local == STAR or self.language.name != "python"):
             return True
-        if imported.local in self.exported or imported.head in self._quoted_names:
+        if imported.local in self.exported or imported.head in self.quoted_names:
             return True
         return any(self._goes_through(imported, at) for at in self.variables.get(imported.head, ()))
 
@@ -224,11 +224,11 @@ class Module:
         return imported in found and max(fitting, key=len, default=imported.local) == imported.local
 
     @cached_property
-    def _quoted_names(self) -> set[str]:
+    def quoted_names(self) -> set[str]:
         """Python names types in strings outside annotations too: `cast("Node", x)`, `# type: Node`."""
         if self.language.name != "python":
             return set()
-        texts = (self.text[start:end] for _, start, end in self.literals)
+        texts = (self.text[start:end] for kind, start, end in self.tokens if kind in ("string", "comment"))
         typed = (each for each in texts if _TYPE_TEXT.fullmatch(each))
         return {name for each in typed for name in re.findall(r"(?<![\w.])\w+", each)}
 

@@ -102,6 +102,8 @@ class Project:
         package = basename(dirname(path)) if stem in ("__init__", "index", "mod", "lib") else None
         if (package or stem) not in text and not (package and reader.startswith(dirname(path))):
             return False
+        if re.search(rf"""["'](\w+\.)*{re.escape(package or stem)}\.{re.escape(name)}["'.]""", text):
+            return True  # As when a test patches it.
         for imported in parse(reader, text).imports:
             if imported.path[-1] in (name, STAR) and self.module_file(reader, imported.module) == path:
                 return True

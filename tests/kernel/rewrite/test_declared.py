@@ -19,9 +19,11 @@ HISTORY = Move("javascript", "router.useHistory", "router.useNavigate")
 CASES = {
     "one member leaves a list, with its comment": (MAPPING, """
         from collections import (
+        -|    # Read only.
         -|    Mapping,  # proxies too
             OrderedDict,
         )
+        +|# Read only.
         +|from collections.abc import Mapping  # proxies too
         KINDS = Mapping, OrderedDict
     """),
@@ -69,6 +71,16 @@ CASES = {
         +|from django.utils.encoding import force_str as force_text
         __all__ = ["force_text"]
         force_text(1)
+    """),
+    "a name that a string may mean is kept": (Move("python", "a.Old", "a.New"), """
+        -|from a import Old
+        +|from a import New as Old
+        cast("Old[int]", Old())
+    """),
+    "a class that comes by a wildcard": (Move("java", "a.Old.make", "a.Old.of"), """
+        import a.*;
+        -|class A { int i = Old.make(); }
+        +|class A { int i = Old.of(); }
     """),
     "the old name is kept where the new one is taken": (FORCE, """
         -|from django.utils.encoding import force_text
@@ -126,6 +138,10 @@ CASES = {
     "brackets where precedence needs them, and only there": (HAS_KEY, """
         -|n = 1 + d.has_key(a or b), not d.has_key(a + b), d.has_key(a) is True, d.has_key(a).real
         +|n = 1 + ((a or b) in d), not a + b in d, (a in d) is True, (a in d).real
+    """),
+    "another language's keyword is a name": (HAS_KEY, """
+        -|found = range(3).has_key(1), match.of.has_key(new)
+        +|found = 1 in range(3), new in match.of
     """),
     "a sign is an operator too": (Replace("python", "np.NINF", "-np.inf", ("import numpy as np",)), """
         import numpy
@@ -250,6 +266,17 @@ def test_a_module_is_recognised_behind_a_re_export():
 def test_a_hidden_builtin_is_never_written():
     with pytest.raises(Unsure, match="float, which means something else"):
         apply([FLOAT], "a.py", "import numpy\ndef f(float):\n    return numpy.float(float)\n")
+
+
+def test_a_call_is_never_made_twice():
+    rule = Replace("python", "is_empty($x)", "$x is None or $x == ''")
+    with pytest.raises(Unsure, match=r"evaluate read\(\) twice"):
+        apply([rule], "a.py", "is_empty(read())\n")
+
+
+def test_on_a_named_line_a_modules_function_is_not_taken_for_the_method():
+    before = "import six\na.has_key(1), six.has_key(2)\n"
+    assert apply([HAS_KEY], "a.py", before, [2]) == "import six\n1 in a, six.has_key(2)\n"
 
 
 def test_the_first_rule_that_fits_wins():

@@ -36,7 +36,8 @@ def learn(examples: Iterable[Example]) -> Lesson:
         shown = list(dict.fromkeys([*_shown(example, teacher), *followers]))[:MOST_RULES]
         for taught in shown:
             pool[taught.rule] = _agreed(pool[taught.rule], taught) if taught.rule in pool else taught
-        messages |= dict.fromkeys(derive(example.change, example.failure))
+        if not any(taught.ambiguous for taught in shown):
+            messages |= dict.fromkeys(derive(example.change, example.failure))
         if _reproduces(shown, example):
             reproduced.append(example.change.digest)
     passed_on = (taught for taught in pool.values() if not _needs_agreement(taught, pool))
@@ -57,7 +58,7 @@ def _needs_agreement(taught: LearnedRule, pool: Collection[Rule]) -> bool:
         or rule.zone != "code"
     ):
         return False
-    if _names(rule.pattern) or not (free_names(rule.template) or rule.imports):
+    if _names(rule.pattern) or not (free_names(rule.template) - KEYWORDS or rule.imports):
         return False
     rivals = [each for each in pool if isinstance(each, Rewrite) and each.pattern == rule.pattern]
     return len(taught.teachers) < 2 or len(rivals) > 1

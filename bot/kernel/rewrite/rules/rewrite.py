@@ -13,7 +13,7 @@ from bot.kernel.rewrite.pattern import Match, Pattern, dotted, matches, show
 from bot.kernel.rewrite.rules.outline import Outline
 from bot.kernel.rewrite.rules.site import Site
 from bot.kernel.rewrite.rules.writing import Writer, taught_import
-from bot.kernel.rewrite.source import CONSTANTS, KEYWORDS, Source
+from bot.kernel.rewrite.source import CONSTANTS, Source
 from bot.kernel.syntax.brackets import unmarked
 from bot.kernel.syntax.imports import Import, Path, starts_with
 from bot.kernel.syntax.languages import DOTS, PAIRS, PLAIN
@@ -158,7 +158,7 @@ class Rewrite:
         if roots := [each for each in literal if source.tokens[each].kind == "root"]:
             return replace(site, common=any(_may_be_a_fallback(source, each) for each in roots))
         names = [each for each in literal if source.tokens[each].kind == "name"]
-        name = next((each for each in names if source.value(each) not in KEYWORDS | CONSTANTS), None)
+        name = next((at for at in names if source.is_operand(at) and source.value(at) not in CONSTANTS), None)
         if name is None:
             return replace(site, common=True)
         if source.value(name - 1) in DOTS:

@@ -1,12 +1,12 @@
 """Fills a rule's template in for one match."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bot.kernel.rewrite.naming import Moves, spell
 from bot.kernel.rewrite.pattern import Match, Part, Pattern, dotted, free_names
-from bot.kernel.rewrite.source import KEYWORDS, Source
+from bot.kernel.rewrite.source import Source
 from bot.kernel.syntax.brackets import CLOSE, OPEN, unmarked
 from bot.kernel.syntax.imports import Import, Path, starts_with
 from bot.kernel.syntax.languages import CLOSERS, DOTS, PAIRS
@@ -16,6 +16,7 @@ from bot.kernel.syntax.lists import removal
 _LOOSE_BEFORE = {"", "(", "[", "{", ",", "=", ":=", "return", "if", "unless", "while", ";"}
 _LOOSE_AFTER = {"", ")", "]", "}", ",", ";"}
 """Neighbours that never take a part of an expression for themselves."""
+_HAS_EFFECT = re.compile(r"[\w)\]]\(|\+\+|--|:=|\b(await|yield|new)\b")
 _ENDS_LINE = re.compile(r",?(?P<comment>[ \t]*(?:#|//)[^\r\n]*)?(?=\r?\n)")
 
 
@@ -50,6 +51,7 @@ class Writer:
         if any(source.text[first:last] not in text for first, last in source.comments_in(start, end)):
             return ()
         self._check_names()
+        self._check_repeats()
         if source.is_shorthand(self._start, self._end) and unmarked(text) != source.text[start:end]:
             return (Splice(start, end, f"{source.text[start:end]}: {text}"),)
         if (first := self._loose_from()) is not None:
@@ -72,6 +74,15 @@ class Writer:
             hidden = any(each.imported is None or each.imported != self._origin for each in found)
             if grammar and name in grammar.builtins and hidden:
                 self.doubt = f"the fix uses {name}, which means something else"
+
+    def _check_repeats(self) -> None:
+        """An expression that does something must not come to be evaluated twice."""
+        source, holes = self._source, [part.kept for part in self._parts if part.is_hole]
+        for kept in {each for each in holes if each is not None and holes.count(each) > 1}:
+            text = source.raw(*self._match[kept])
+            had = sum(source.raw(*each) == text for each in self._match)
+            if source.language.code and had < holes.count(kept) and _HAS_EFFECT.search(text):
+                self.doubt = f"the fix would evaluate {text[:40]} twice"
 
     def _repeats(self, text: str) -> bool:
         """Whether the new value is in the same list of settings already."""
@@ -104,7 +115,7 @@ class Writer:
             return source.language.dot.join(path)  # What was written in full stays so.
         taught = taught_import(self._taught, path)
         text, through = spell(source, self._start, path, taught, self._origin, self._moves)
-        if through is None or through in source.imports_at(self._start):
+        if through is None or through in (self._origin, *source.imports_at(self._start)):
             return text
         if through not in self._moves.values() and source.would_clash(through, self._start, self._origin):
             if source.language.name == "java":
@@ -151,7 +162,7 @@ class Writer:
     def _loose_from(self) -> int | None:
         """Where the old expression starts, if the new one has an operator that a neighbour may outbid."""
         source = self._source
-        if not source.language.code or not _has_operator(self._parts):
+        if not source.language.code or not _has_operator(self._parts, source.keywords):
             return None
         start = source.chain_start(self._start) if source.value(self._start) in DOTS else self._start
         left, right = self._neighbours(start)
@@ -185,17 +196,22 @@ class Writer:
         return max((a for a, _ in source.arguments(source.parent[start]) if a < end), default=start), end
 
 
-def _has_operator(parts: Pattern) -> bool:
+def _has_operator(parts: Pattern, keywords: Collection[str]) -> bool:
     """Whether one stands outside all brackets, in what can only be a single expression."""
     depth, outside = 0, []
-    for part in parts:
+    for left, part in zip(["", *(part.value for part in parts)], parts, strict=False):
         depth -= part.value in CLOSERS
-        if not depth and part.kind == "token" and part.value not in {*PAIRS, *CLOSERS, *DOTS}:
+        if (
+            not depth
+            and left not in DOTS
+            and part.kind == "token"
+            and part.value not in {*PAIRS, *CLOSERS, *DOTS}
+        ):
             outside.append(part.value)
         depth += part.value in PAIRS
     if {",", ";", "="} & set(outside) or any("\n" in part.gap for part in parts):
         return False
-    return any(word in KEYWORDS or not re.search(r"[\w\"]", word) for word in outside)
+    return any(word in keywords or not re.search(r"[\w\"]", word) for word in outside)
 
 
 def _without_idle_commas(template: Pattern, match: Match) -> Pattern:

@@ -9,6 +9,8 @@ from bot.kernel.syntax.grammars.grammar import ALL, DEFINITION, Binder, Grammar
 from bot.kernel.syntax.imports import STAR, Import, Item, Path, Statement
 from bot.kernel.syntax.tree import SyntaxTree, kind_of, span, text_of
 
+_KEYWORDS = """case chan const defer else for func go goto if interface range return select struct switch
+type var"""
 _BUILTINS = """any append bool byte cap clear close comparable complex complex64 complex128 copy delete
 error false float32 float64 imag int int8 int16 int32 int64 iota len make max min new nil panic print
 println real recover rune string true uint uint8 uint16 uint32 uint64 uintptr"""
@@ -73,6 +75,7 @@ GO = Grammar(
     labels=_labels,
     qualifiers=lambda tree: (span(node)[0] for node in tree.nodes("qualified_type")),
     builtins=frozenset(_BUILTINS.split()),
+    keywords=frozenset(_KEYWORDS.split()),
     read_imports=_read_imports,
     write_import=_write_import,
     is_standard=lambda module: "." not in module.partition("/")[0],

@@ -63,6 +63,8 @@ class Grammar:
     shorthands: Collection[str] = ()
     """The kinds of a name that is both a key and its value: `{ name }`."""
     builtins: frozenset[str]
+    keywords: frozenset[str]
+    """The words that are never an operand."""
     exported: Callable[[SyntaxTree], Iterable[str]] = _nothing
     """The names that the file lists for others."""
 

@@ -9,6 +9,8 @@ from bot.kernel.syntax.grammars.grammar import ALL, DEFINITION, Binder, Grammar
 from bot.kernel.syntax.imports import STAR, Import, Item, Statement
 from bot.kernel.syntax.tree import SyntaxTree, kind_of, parts, span
 
+_KEYWORDS = """assert case class do else extends final for if implements instanceof new return switch throw
+throws try while yield"""
 _JAVA_LANG = """AssertionError AutoCloseable Boolean Byte CharSequence Character Class ClassCastException
 ClassLoader Cloneable Comparable Deprecated Double Enum Error Exception Float FunctionalInterface
 IllegalArgumentException IllegalStateException IndexOutOfBoundsException Integer InterruptedException
@@ -60,6 +62,7 @@ JAVA = Grammar(
     labels=_labels,
     qualifiers=lambda tree: (each.start() for each in re.finditer(r"\b\w++(?=\()", tree.text)),
     builtins=frozenset(_JAVA_LANG.split()),
+    keywords=frozenset(_KEYWORDS.split()),
     read_imports=_read_imports,
     write_import=_write_import,
     is_standard="java".__eq__,

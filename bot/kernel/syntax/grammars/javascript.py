@@ -10,6 +10,8 @@ from bot.kernel.syntax.grammars.grammar import ALL, DEFINITION, Binder, Grammar
 from bot.kernel.syntax.imports import Import, Item, Path, Statement
 from bot.kernel.syntax.tree import Span, SyntaxTree, kind_of, parts, span, text_of
 
+_KEYWORDS = """as async await case class const default delete do else export extends finally for function if
+in instanceof let new of return satisfies switch throw try typeof var void while yield"""
 _NODE_MODULES = """assert async_hooks buffer child_process cluster crypto dgram dns events fs http http2
 https module net os path perf_hooks process querystring readline stream string_decoder timers tls tty url
 util v8 vm worker_threads zlib"""
@@ -162,6 +164,7 @@ JAVASCRIPT = Grammar(
     labels=_labels,
     shorthands=("shorthand_property_identifier",),
     builtins=frozenset(_GLOBALS.split()),
+    keywords=frozenset(_KEYWORDS.split()),
     exported=_exported,
     read_imports=_read_imports,
     write_import=_write_import,

@@ -176,6 +176,7 @@ PYTHON = Grammar(
     shared=lambda tree: (name for node in tree.nodes("global_statement") for name in parts(node)),
     # `site` and the interactive prompt add `_` to the builtins of this process.
     builtins=frozenset({*dir(builtins), *keyword.kwlist, *_MODULE_NAMES.split()} - {"_"}),
+    keywords=frozenset(keyword.kwlist) - {"None", "True", "False"},
     guards=_guards,
     exported=_exported,
     read_imports=_read_imports,

@@ -10,6 +10,8 @@ from bot.kernel.syntax.grammars.grammar import ALL, DEFINITION, Binder, Grammar
 from bot.kernel.syntax.imports import Import, Item, Path, Statement
 from bot.kernel.syntax.tree import SyntaxTree, kind_of, parts, span, text_of
 
+_KEYWORDS = """as async break const dyn else enum fn for if impl in let loop match move mut pub ref return
+static struct unsafe where while"""
 _PRELUDE = """AsMut AsRef Box Clone Copy Default Drop Eq Err Extend Fn FnMut FnOnce From FromIterator Into
 IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Self Send Sized Some String Sync
 ToOwned ToString TryFrom TryInto Vec alloc bool char core crate drop f32 f64 i8 i16 i32 i64 i128 isize self
@@ -95,6 +97,7 @@ RUST = Grammar(
     qualifiers=lambda tree: (each.start() for each in re.finditer(r"\b(?:[A-Z]|\w++(?=::|!))", tree.text)),
     shorthands=("shorthand_field_initializer",),
     builtins=frozenset(_PRELUDE.split()),
+    keywords=frozenset(_KEYWORDS.split()),
     read_imports=_read_imports,
     write_import=_write_import,
     is_standard={"std", "core", "alloc"}.__contains__,
