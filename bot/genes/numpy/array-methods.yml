@@ -30,10 +30,10 @@ examples:
     before: |
       import numpy
 
-      heights = numpy.array([1, 4], dtype=">i2")
-      print(heights.byteswap().newbyteorder())
+      heights = numpy.array([1, 4], dtype=">i2").byteswap()
+      print(heights.newbyteorder())
     after: |
       import numpy
 
-      heights = numpy.array([1, 4], dtype=">i2")
-      print(heights.byteswap().view(heights.byteswap().dtype.newbyteorder()))
+      heights = numpy.array([1, 4], dtype=">i2").byteswap()
+      print(heights.view(heights.dtype.newbyteorder()))
