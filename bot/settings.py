@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from dotenv.parser import parse_stream
@@ -23,9 +23,11 @@ from pydantic import (
     model_validator,
 )
 
-from bot.kernel.config import Config
 from bot.kernel.errors import EvoError
 from bot.kernel.redact import SECRET_VARIABLES
+
+if TYPE_CHECKING:
+    from bot.kernel.config import Config
 
 CREDENTIALS = "credentials.json"
 DOTENV = Path(".env")
@@ -193,7 +195,7 @@ class Settings(BaseModel):
             raise ValueError("must give a URL and a public key for each peer: 'URL KEY, URL KEY'")
         return [{"url": url, "key": key} for url, key in zip(words[::2], words[1::2], strict=True)]
 
-    def applied_to(self, config: Config) -> Config:
+    def applied_to(self, config: "Config") -> "Config":
         """A repository's settings, less what the operator has turned off."""
         return config if self.evo_builtin_genes else config.model_copy(update={"builtin_genes": False})
 

@@ -143,7 +143,7 @@ def _lines(target: str, report: dict[str, Any]) -> list[str]:
         for trial in trials[-MOST_LISTED:]:
             where = f"#{trial['pull']}" if trial["pull"] else f" {trial['branch']}"
             elsewhere = trial["learned_in"] not in (None, trial["repository"])
-            note = f"with a gene of {trial['learned_in']}" if elsewhere else trial["reason"]
+            note = f"with a gene of {trial['learned_in']}" if elsewhere else trial["reason"][:200]
             lines.append(f"  {trial['at'][:10]}  {trial['repository']}{where}  {trial['summary'][:100]}")
             lines += [f"{'':14}{note}"] if note else []
         lines += (

@@ -20,8 +20,10 @@ def test_a_history_with_known_answers_gives_them_with_no_later_knowledge(team_of
     early = team.fixed_pull(BROKEN, "early")
     team.done(team.shop.close(early))
     team.merge(first)
+    team.commit(dict.fromkeys(BROKEN))
 
     team.merge(team.fixed_pull(BROKEN, "same"))
+    team.commit(dict.fromkeys(BROKEN))
 
     team.commit(BROKEN, "own-way")
     team.commit({"settings.py": BROKEN["settings.py"].replace("collections.Mapping", "dict")}, "own-way")
@@ -59,7 +61,7 @@ def test_a_history_with_known_answers_gives_them_with_no_later_knowledge(team_of
 def test_a_gene_stops_working_from_the_moment_of_its_revert(team_of, evo):
     team = team_of(ON_PUSH)
     landed = team.merge(team.fixed_pull())
-    team.done(team.shop.close(team.fixed_pull(BROKEN, "before")))
+    team.done(team.shop.close(team.fixed_pull(differently_broken("mail"), "before")))
     team.commit(dict.fromkeys(BROKEN), message=f"Revert\n\nThis reverts commit {landed}.")
     team.done(team.shop.close(team.fixed_pull(BROKEN, "after")))
 
