@@ -1,2 +1,2 @@
-web: HOST=0.0.0.0 evo web
-worker: evo worker
+web: HOST=0.0.0.0 python -m bot web
+worker: python -m bot worker

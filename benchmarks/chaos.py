@@ -3,8 +3,9 @@
     python -m benchmarks.chaos [--repositories 20] [--cases 200] [--seed 1]
 
 `evo web` and two `evo worker` processes, each with a folder of its own, share one Redis. Workers are
-killed, Redis is restarted and once wiped, deliveries are dropped, doubled and shuffled, and the
-playground answers with 5xx and rate limits, also after doing the write. The seed fixes the faults and
+killed, Redis is restarted and once wiped, and some of its replies are lost. Deliveries are dropped,
+doubled and shuffled. The playground answers with 5xx and rate limits, also after doing the write, refuses
+each new token for a while, and refuses some pull requests with a passing 422. The seed fixes the faults and
 what the maintainers do; the interleaving is the machine's. Needs redis-server. Exits 1 on any fault.
 """
 
@@ -12,6 +13,7 @@ import argparse
 import json
 import os
 import random
+import re
 import signal
 import socket
 import subprocess
@@ -31,6 +33,7 @@ from bot.kernel.memory import upkeep
 from bot.kernel.memory.store import Store
 from bot.playground import harness, samples
 from bot.playground.faults import Faults
+from bot.playground.lossy_redis import lossy_redis
 from bot.playground.project import Project
 from bot.playground.seed import seed, vouched
 from bot.playground.state import Pull
@@ -68,6 +71,20 @@ class Service:
         self._process.wait()
 
 
+class LostReplies:
+    """Chooses the replies of Redis to lose. One that hands a job to a worker does the most harm."""
+
+    def __init__(self, seed: int) -> None:
+        self._dice, self.counts = random.Random(seed), Counter[str]()
+
+    def __call__(self, reply: bytes) -> bool:
+        has_job = bool(re.match(rb"\*2\r\n\$\d+\r\nrq:queue:[^\r]+\r\n\$\d+\r\n\d", reply))
+        lost = self._dice.random() < (0.02 if has_job else 0.001)
+        self.counts["Redis replies lost"] += lost
+        self.counts["of those with a job"] += lost and has_job
+        return lost
+
+
 @dataclass
 class Cluster:
     redis: Service
@@ -81,12 +98,12 @@ class Cluster:
 
 
 @contextmanager
-def cluster(playground: harness.Playground, sweep: int) -> Iterator[Cluster]:
+def cluster(playground: harness.Playground, sweep: int, lose: LostReplies) -> Iterator[Cluster]:
     home = playground.evo.home
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     url = f"unix://{home}/redis/r.sock"
-    shared = {"REDIS_URL": url, "PORT": str(port), "EVO_WORKERS": "1", "EVO_SWEEP_SECONDS": str(sweep)}
+    shared = {"PORT": str(port), "EVO_WORKERS": "1", "EVO_SWEEP_SECONDS": str(sweep)}
     redis = ["redis-server", "--port", "0", "--unixsocket", "r.sock", "--appendonly", "yes", "--save", ""]
     commands = {"redis": redis} | {
         name: [sys.executable, "-m", "bot", name.rstrip("12")] for name in ("web", "worker1", "worker2")
@@ -97,6 +114,8 @@ def cluster(playground: harness.Playground, sweep: int) -> Iterator[Cluster]:
             environment = playground.evo.environment | shared | {"EVO_HOME": str(home / name / "state")}
             services[name] = Service(command, environment, home / name)
             stack.callback(services[name].kill)
+            if name == "redis":
+                shared["REDIS_URL"] = stack.enter_context(lossy_redis(home / "redis/r.sock", lose))
         playground.evo.app.hook_url = f"http://127.0.0.1:{port}/webhook"
         jobs = Jobs(connect(url))
         playground.wait(lambda: _workers(jobs) == 2, "the workers to start", 120)
@@ -186,10 +205,23 @@ def faults_in(project: Project, reds: list[Pull]) -> Iterator[str]:
 
 
 def run(repositories: int, cases: int, seed: int, kills: int, patience: float) -> dict[str, object]:
-    dice, started = random.Random(seed), time.monotonic()
-    with harness.playground(serve=False) as playground, cluster(playground, 3 * repositories) as running:
-        hub, people = playground.hub, Maintainers(playground, repositories, dice)
-        hub.faults = Faults(seed, errors=0.02, rate_limits=0.01, dropped=0.1, doubled=0.1, shuffled=0.3)
+    dice, lose, started = random.Random(seed), LostReplies(seed), time.monotonic()
+    with (
+        harness.playground(serve=False) as playground,
+        cluster(playground, 3 * repositories, lose) as running,
+    ):
+        hub = playground.hub
+        hub.faults = Faults(
+            seed,
+            errors=0.02,
+            rate_limits=0.01,
+            refusals=0.2,
+            token_lag=7,
+            dropped=0.1,
+            doubled=0.1,
+            shuffled=0.3,
+        )
+        people = Maintainers(playground, repositories, dice)
         upheavals = running.upheavals(dice, kills)
         done, every = Counter(what for what, _ in upheavals), cases / (len(upheavals) + 1)
 
@@ -219,6 +251,10 @@ def run(repositories: int, cases: int, seed: int, kills: int, patience: float) -
             "repositories": repositories,
             "seconds": round(time.monotonic() - started),
             **done,
+            **lose.counts,
+            "pull requests refused": sum(
+                request.status == 422 and request.path.endswith("/pulls") for request in hub.requests
+            ),
             "failed requests": sum(
                 request.status >= 500 or request.status in (403, 429) for request in hub.requests
             ),

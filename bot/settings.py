@@ -112,6 +112,7 @@ class Settings(BaseModel):
     evo_builtin_genes: bool = True
     evo_web_search: bool = False
     evo_fetch_allow: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
+    evo_redis_verify: bool = True
     evo_workers: int = Field(default=2, ge=1, le=64)
     evo_sweep_seconds: Seconds = Field(default=300, gt=0)
     evo_quiet_seconds: Seconds = Field(default=20, ge=0)
@@ -198,6 +199,13 @@ class Settings(BaseModel):
     def applied_to(self, config: "Config") -> "Config":
         """A repository's settings, less what the operator has turned off."""
         return config if self.evo_builtin_genes else config.model_copy(update={"builtin_genes": False})
+
+    @property
+    def redis_address(self) -> str | None:
+        """`REDIS_URL`, with the option that `EVO_REDIS_VERIFY` stands for. A platform may own the URL."""
+        if self.evo_redis_verify or not (self.redis_url or "").startswith("rediss://"):
+            return self.redis_url
+        return f"{self.redis_url}{'&' if '?' in str(self.redis_url) else '?'}ssl_cert_reqs=none"
 
     @property
     def has_app(self) -> bool:

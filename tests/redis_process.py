@@ -27,11 +27,11 @@ def eventually(condition, seconds=30):
 class RedisProcess:
     """It keeps nothing, so a restart is also a wipe."""
 
-    def __init__(self, real=True):
+    def __init__(self, real=True, *options):
         self._folder = tempfile.TemporaryDirectory(prefix="evo-")
         path = f"{self._folder.name}/r.sock"
         if program := real and shutil.which("redis-server"):
-            self._command = [program, "--port", "0", "--unixsocket", path, "--save", ""]
+            self._command = [program, "--port", "0", "--unixsocket", path, "--save", "", *options]
         else:
             self._command = [sys.executable, "-c", STAND_IN, path]
         self.url = f"unix://{path}"

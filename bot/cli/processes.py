@@ -34,7 +34,7 @@ def run(*, web: bool, workers: bool) -> None:
     stop, beneath = StopRequest(), Supervisor()
     with ExitStack() as stack:
         listener = stack.enter_context(listen(settings.host, settings.port)) if web else None
-        url = settings.redis_url or stack.enter_context(private_redis(settings.evo_home, beneath))
+        url = settings.redis_address or stack.enter_context(private_redis(settings.evo_home, beneath))
         while not stop:  # A second round starts when /setup has saved the credentials.
             logs.configure(_redactor(settings))
             with Supervisor() as children:

@@ -4,14 +4,14 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from redis import RedisError
+from redis import RedisError, ResponseError
 
 from bot.agent.budget import Budget, Meter
 from bot.agent.model import Conversation, Model, ModelFault
@@ -24,7 +24,7 @@ from bot.github.values import Registration
 from bot.kernel import config
 from bot.kernel.errors import EvoError
 from bot.kernel.memory.log import LOG
-from bot.queue import connect
+from bot.queue import Cache, connect
 from bot.settings import Settings
 from bot.tools import workflow
 
@@ -88,6 +88,10 @@ def _git() -> Finding:
         return fault("git", str(error), mend)
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
         return fault("git", f"{version} cannot merge without a work tree", mend)
+    parts = Path(Git(Path("/"), isolated=True).run("--exec-path").decode().strip())
+    if not (parts / "git-remote-https").exists():
+        detail = f"git cannot fetch over HTTPS, as {parts} has no git-remote-https"
+        return fault("git", detail, "Set GIT_EXEC_PATH to the folder that has it.")
     return ok("git", version)
 
 
@@ -99,23 +103,31 @@ def _home(home: Path) -> Finding:
 
 
 def _redis(settings: Settings) -> Finding:
-    if not settings.redis_url:
+    if not settings.redis_address:
         if program := shutil.which("redis-server") or shutil.which("valkey-server"):
             return ok("redis", f"`evo serve` runs its own {program}")
         detail = "the queue is kept in memory, and lost on each restart"
         return warning("redis", detail, "Install redis-server or valkey-server, or set REDIS_URL.")
     try:
-        with connect(settings.redis_url) as redis:
+        with connect(settings.redis_address) as redis:
             redis.ping()
-            try:
-                policy = cast(dict[str, Any], redis.info("memory")).get("maxmemory_policy", "")
-            except RedisError:  # Hosted servers may forbid INFO.
-                policy = ""
+            info: dict[str, Any] = {}
+            with suppress(ResponseError):  # Hosted servers may forbid INFO.
+                info = cast(dict[str, Any], redis.info())
+            if info.get("cluster_enabled"):
+                return fault("redis", "REDIS_URL is a cluster, which RQ cannot use", "Use a single server.")
+            Cache(redis).set("doctor", True, 1)
+    except ResponseError as error:
+        mend = "If it is full, raise its maxmemory or set its maxmemory-policy to volatile-lru."
+        return fault("redis", f"Redis refuses to store a job: {error}", mend)
     except (RedisError, ValueError) as error:
-        return fault("redis", f"REDIS_URL does not answer: {error}", "Start Redis, or correct REDIS_URL.")
-    if policy.startswith("allkeys"):
+        mend = "Start Redis, or correct REDIS_URL."
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            mend = "Add ?ssl_ca_certs=FILE to REDIS_URL, or set EVO_REDIS_VERIFY=false."
+        return fault("redis", f"REDIS_URL does not answer: {error}", mend)
+    if (policy := info.get("maxmemory_policy", "")).startswith("allkeys"):
         detail = f"Redis may evict queued jobs ({policy})"
-        return warning("redis", detail, "Set its maxmemory-policy to noeviction.")
+        return warning("redis", detail, "Set its maxmemory-policy to volatile-lru.")
     return ok("redis", "REDIS_URL answers")
 
 

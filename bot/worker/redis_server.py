@@ -16,7 +16,6 @@ from redis import RedisError
 
 from bot.kernel.errors import EvoError
 from bot.queue import connect
-from bot.settings import Settings
 from bot.worker.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
@@ -48,12 +47,6 @@ def private_redis(home: Path, supervisor: Supervisor) -> Iterator[str]:
             yield url
         finally:
             (folder / "url").unlink(missing_ok=True)
-
-
-def redis_url(settings: Settings) -> str | None:
-    """Where this deployment's Redis is: REDIS_URL, or the private one while `evo serve` runs."""
-    file = settings.evo_home / "redis" / "url"
-    return settings.redis_url or (file.read_text() if file.exists() else None)
 
 
 def _await(url: str, supervisor: Supervisor, folder: Path) -> None:

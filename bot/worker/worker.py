@@ -59,6 +59,9 @@ def job_class(perform: Callable[[RQJob], None]) -> type[RQJob]:
         def perform(self) -> None:
             perform(self)
 
+        def send_webhooks(self, *_: object, **__: object) -> None:
+            """Nor can they name an address to call."""
+
     return FixedJob
 
 

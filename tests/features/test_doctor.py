@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ from bot.playground import samples
 from bot.playground.model import ScriptedModel, error
 from bot.settings import Settings
 from bot.tools import workflow
+from tests.redis_process import RedisProcess
 
 
 @pytest.fixture(scope="module")
@@ -177,6 +179,21 @@ def test_faults_on_this_machine_are_all_reported(faults, shop, tmp_path):
     found = faults(PATH=str(tmp_path), EVO_HOME=str(tmp_path / "git"), REDIS_URL=redis, WEBHOOK_SECRET="")
     assert [fault.split(":")[0] for fault in found] == ["git", "home", "redis", "secret"]
     assert "hunter2" not in str(found)
+
+
+def test_a_git_that_cannot_find_its_https_helper_is_a_fault(faults, shop, tmp_path):
+    [fault] = faults(GIT_EXEC_PATH=str(tmp_path))
+    assert "git-remote-https" in fault
+
+
+@pytest.mark.skipif(not shutil.which("redis-server"), reason="it needs the real server's options")
+@pytest.mark.parametrize(
+    ("options", "said"), [(("--maxmemory", "1"), "refuses"), (("--cluster-enabled", "yes"), "a cluster")]
+)
+def test_a_redis_that_answers_but_cannot_queue_is_a_fault(faults, shop, options, said):
+    with RedisProcess(True, *options) as server:
+        [fault] = faults(REDIS_URL=server.url)
+    assert said in fault
 
 
 def test_the_model_is_asked_one_question(faults, shop):

@@ -1,8 +1,10 @@
+import shutil
 import time
 
 import pytest
 
-from bot.queue import Cache
+from bot.queue import Cache, Job, Jobs
+from tests.redis_process import RedisProcess
 
 
 @pytest.fixture
@@ -45,3 +47,15 @@ def test_dropping_takes_a_prefix_literally_and_spares_other_installations(cache)
     assert (cache.get("a*:1"), cache.get("ab:1")) == (None, 1)
     cache.drop()
     assert (cache.get("ab:1"), cache.of(11).get("ab:1")) == (None, 1)
+
+
+@pytest.mark.skipif(not shutil.which("redis-server"), reason="the stand-in has no memory limit")
+def test_large_values_leave_room_for_jobs_in_a_redis_that_evicts_nothing():
+    with RedisProcess(True, "--maxmemory", "8mb", "--maxmemory-policy", "noeviction") as server:
+        cache, jobs = Cache(server.client), Jobs(server.client)
+        for number in range(60):
+            cache.set(f"evidence:{number}", "x" * 200_000, 600)
+            cache.set_field("checks", str(number), "x" * 20_000, 600)
+        for repository in range(1, 101):
+            jobs.put(Job("look", 1, repository))
+        assert (jobs.counts().ready, len(cache.get("evidence:0"))) == (100, 200_000)
