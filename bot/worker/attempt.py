@@ -41,7 +41,7 @@ def attempt(stored: RQJob, handler: Handler, jobs: Jobs, redact: Callable[[str],
             level = logging.WARNING if stored.should_retry else logging.ERROR
             log.log(level, "job %s: %s", outcome, reason, exc_info=not expected)
             stored.meta["error"] = " ".join(reason.split())[:500]
-            stored.save_meta()  # type: ignore[no-untyped-call]
+            stored.save_meta()
             raise JobFailed(stored.meta["error"]) from None
         else:
             jobs.forget_failures(job.installation, job)

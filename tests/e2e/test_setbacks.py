@@ -148,3 +148,16 @@ def test_apply_that_was_cut_short_after_its_push_says_that_it_worked(playground)
     said = f"evo:answer-{comment.id} "
     [reply] = playground.wait(lambda: [text for text in shop.bot_comments(red) if said in text], "the answer")
     assert (f"#{fix.number} was merged" in reply, shop.head("again")) == (True, fix.head_sha)
+
+
+@pytest.mark.parametrize(
+    "limited",
+    ["GET .*/check-runs", "GET .*/logs", "POST .*/git-receive-pack", "POST .*/pulls$", "POST .*/graphql"],
+)
+def test_after_a_rate_limit_of_one_second_the_case_goes_on_without_a_sweep(playground, limited):
+    shop = knowing(playground)
+    playground.settle()
+    playground.hub.faults.once(limited, 429)
+    earlier = len(playground.hub.requests)
+    offered(playground, shop)
+    assert any(request.status == 429 for request in playground.hub.requests[earlier:])
