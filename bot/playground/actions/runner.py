@@ -206,7 +206,7 @@ class Runner:
                 scope.get("defaults", {}).get("run", {}) for scope in (self._run.definition, self._job)
             ]
             step = defaults[0] | defaults[1] | step
-        shell = _SHELLS.get(step.get("shell"), step.get("shell", ""))
+        shell = _SHELLS.get(step.get("shell")) or step["shell"]
         self._say(*(f"\x1b[36;1m{line}\x1b[0m" for line in script.splitlines()))
         self._say(f"shell: /usr/bin/{shell}", "##[endgroup]")
         (self._temp / "step").write_text(script)
