@@ -1,7 +1,8 @@
 """Scores a file of replay cases: `python -m benchmarks.replay_cases CASES.jsonl`.
 
 Each line has an `id`, a `teacher` (`log`, `before`, `after`) and a `target` (`log`, `before`, `after`).
-Trees are `{path: text}`; the target's `after` is null where the right answer is to decline.
+Trees are `{path: text}`; the target's `after` is null where the right answer is to decline,
+and its `also` may list other right answers.
 """
 
 import argparse
@@ -48,11 +49,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", type=Path)
     cases = [json.loads(line) for line in parser.parse_args().cases.read_text().splitlines()]
-    wrong = [case for case in cases if replayed(case["teacher"], case["target"]) != case["target"]["after"]]
-    for case in wrong:
-        print(f"wrong: {case['id']}")
-    rash = sum(case["target"]["after"] is None for case in wrong)
-    print(f"{len(cases) - len(wrong)} of {len(cases)} right; {rash} edited that must be declined")
+    right = rash = 0
+    for case in cases:
+        result, target = replayed(case["teacher"], case["target"]), case["target"]
+        if result in [target["after"], *target.get("also", ())]:
+            right += 1
+        else:
+            rash += result is not None
+            print(f"{'declined' if result is None else 'wrong'}: {case['id']}")
+    print(f"{right} of {len(cases)} right; {rash} edited wrongly")
 
 
 if __name__ == "__main__":

@@ -103,7 +103,8 @@ class Editor:
         importer = Importer(self._path, source.module, self._named, self._project)
         moves = self._moves(importer)
         leading = (taught for taught in self._rules if not taught.follows)
-        chosen = self._choose([option for taught in leading for option in self._options(taught, moves)])
+        options = [option for taught in leading for option in self._options(taught, moves)]
+        chosen = self._choose(_without_lookalikes(options))
         chosen += self._choose(list(self._following(chosen, moves)))
         self._result.used += [option.taught for option in chosen]
         self._result.at_named_line |= any(option.named for option in chosen)
@@ -119,9 +120,9 @@ class Editor:
     def _moves(self, importer: Importer) -> dict[Import, Import]:
         moves: dict[Import, Import] = {}
         for taught in self._rules:
-            if not isinstance(taught.rule, Rewrite) or (taught.reach == "named" and not self._named):
+            if not isinstance(taught.rule, Rewrite):
                 continue
-            for old, new in dict(importer.moves(taught.rule)).items():
+            for old, new in dict(importer.moves(taught.rule, named_only=taught.reach == "named")).items():
                 if old not in moves:
                     moves[old] = new
                     self._result.used.append(taught)
@@ -276,6 +277,16 @@ class Editor:
                 left = not keys.isdisjoint(owners)
             if left:
                 raise Unsure(f"{self._path} also uses {retired} in a way that no fix has shown")
+
+
+def _without_lookalikes(options: list[Option]) -> list[Option]:
+    """Where a named line holds the very name that failed, the same word on another receiver is not meant."""
+    certain = {(taught.rule.word, site.lines) for taught, site, named in options if named and not site.common}
+    return [
+        each
+        for each in options
+        if not each.site.common or (each.taught.rule.word, each.site.lines) not in certain
+    ]
 
 
 def _merit(option: Option) -> tuple[int, bool, int, int, bool, bool, int]:

@@ -39,12 +39,14 @@ class Importer:
     """The lines that the failure names."""
     project: Project | None
 
-    def moves(self, rule: Rewrite) -> Iterator[tuple[Import, Import]]:
+    def moves(self, rule: Rewrite, *, named_only: bool) -> Iterator[tuple[Import, Import]]:
         """The imports that the rule moves whole. Fallbacks for old versions stay, unless one failed."""
         if not (rule.move and (grammar := self.module.grammar)):
             return
         old, new = rule.move
-        for statement in self.module.statements:
+        for statement in (
+            filter(self.is_named, self.module.statements) if named_only else self.module.statements
+        ):
             for imported in (item.imported for item in statement.items):
                 arrived = len(new) > len(old) and starts_with(new, old) and starts_with(imported.path, new)
                 if not starts_with(imported.path, old) or arrived or self._is_fallback(statement):

@@ -326,13 +326,24 @@ def test_the_message_breaks_a_tie_among_teachers():
     assert_replays(inks(log, "dye", "new_ink", "hue"), log, {"app.py": "-|pen.old_ink\n+|pen.new_ink\n"})
 
 
-def test_a_telling_name_changes_on_every_receiver_like_the_one_that_failed():
-    log = raised("TypeError: 'bool' object is not callable")
-    teacher = fix(log, {"app.py": "-|ok = user.is_known()\n+|ok = user.is_known\n"})
-    target = (
-        "-|a = me.is_known()\n-|b = me.is_known()\n+|a = me.is_known\n+|b = me.is_known\nhost.is_known()\n"
-    )
-    assert_replays([teacher], log, {"app.py": target})
+@pytest.mark.parametrize(
+    ("message", "old", "new"),
+    [
+        ("ValueError: invalid literal for int() with base 10: '1.5'", "int({})", "float({})"),
+        (
+            "TypeError: int() argument must be a string or a real number, not 'NoneType'",
+            "int({})",
+            "int({} or 0)",
+        ),
+        ("AttributeError: 'str' object has no attribute 'decode'", "run({}).decode()", "run({})"),
+        ("OverflowError: floor() cannot convert float infinity to integer", "floor({})", "trunc({})"),
+    ],
+)
+def test_a_fix_for_a_bad_value_stays_on_the_line_that_had_it(message, old, new):
+    log, head = raised(message, line=2), "from lib import floor, run, trunc\n"
+    teacher = f"{head}-|x = {old.format('a')}\n+|x = {new.format('a')}\nprint(floor, trunc)\n"
+    target = f"{head}-|y = {old.format('b')}\n+|y = {new.format('b')}\nz = {old.format('c')}\n"
+    assert_replays([fix(log, {"app.py": teacher})], log, {"app.py": target, "b.py": head + old.format("d")})
 
 
 def test_brackets_around_the_teachers_site_are_not_part_of_the_rule():

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.kernel.rewrite import attribute, learn
-from tests.kernel.rewrite.support import assert_replays, fix, raised, reason
+from tests.kernel.rewrite.support import applied, assert_replays, fix, proposals, raised, reason, trees
 
 GONE = raised("ImportError: cannot import name 'Crate' from 'depot' (/lib/depot/__init__.py)", line=2)
 NO_ATTRIBUTE = raised("AttributeError: module 'depot' has no attribute 'Crate'", line=2)
@@ -64,6 +64,14 @@ def test_the_failure_says_what_a_teachers_own_import_stands_for():
     teacher = fix(NO_ATTRIBUTE, {"app.py": "from .lib import depot\n-|depot.Crate\n+|depot.Box\n"})
     target = "import depot\n-|a = depot.Crate\n+|a = depot.Box\n-|b = depot.Crate\n+|b = depot.Box\n"
     assert_replays([teacher], NO_ATTRIBUTE, {"app.py": target})
+
+
+def test_the_failure_says_what_a_targets_own_expression_stands_for():
+    teacher = fix(NO_ATTRIBUTE, {"app.py": "import depot\n-|depot.Crate\n+|depot.Kinds.BOX\n"})
+    target = "x = 1\n-|a = lazily().Crate\n+|a = lazily().Kinds.BOX\nb = other.Crate\n"
+    assert_replays([teacher], NO_ATTRIBUTE, {"app.py": target})
+    before, after = trees({"app.py": "import depot\n-|depot.Crate, a.Crate\n+|depot.Kinds.BOX, a.Crate\n"})
+    assert applied(before, proposals([teacher], NO_ATTRIBUTE, before).candidates[0]) == after
 
 
 def test_a_name_that_only_the_teacher_defines_is_never_written():
