@@ -52,7 +52,7 @@ class Document:
         for number, line in enumerate(lines, 1):
             if problem := next((problem for form, problem in PASTED if re.match(form, line)), None):
                 raise self.error(number, problem)
-        source = "\n".join(lines)
+        source = "".join(f"{line}\n" for line in lines)
         try:
             root: yaml.Node | None = yaml.compose(source, yaml.SafeLoader)
         except yaml.reader.ReaderError as error:
