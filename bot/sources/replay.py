@@ -101,7 +101,7 @@ def _propose(gene: Gene, problem: Problem, tree: Tree) -> Proposals:
     if not aims:
         return Proposals(reason="it knows this kind of message, but its edit does not fit the line")
     own = replace(failure, signals=tuple(signal for signal in failure.signals if signal.fingerprint in aims))
-    return propose(problem.memory.lesson(gene), problem.memory.examples(gene), own, tree)
+    return propose(problem.memory.lesson(gene), problem.memory.examples(gene), own, tree, problem.packages)
 
 
 def _shares(gene: Gene, problem: Problem, proposals: Proposals) -> list[Share]:

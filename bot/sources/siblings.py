@@ -33,7 +33,9 @@ def _offers_for(signal: Signal, missing: Missing, problem: Problem) -> Iterator[
         yield Skipped(f"where {missing.name} went can be guessed from its siblings, but only with a check")
         return
     for gene, model, guess in list(guesses.values())[:MOST_GUESSES]:
-        found = propose(Lesson((guess,)), (), replace(problem.failure, signals=(signal,)), problem.tree)
+        found = propose(
+            Lesson((guess,)), (), replace(problem.failure, signals=(signal,)), problem.tree, problem.packages
+        )
         if not found.candidates:
             yield Skipped(f"the guess that {guess} does not apply: {found.reason}")
         for candidate in found.candidates[:1]:

@@ -38,14 +38,17 @@ class Proposals:
     """Why there is none."""
 
 
-def propose(lesson: Lesson, examples: Sequence[Example], failure: Failure, tree: Tree) -> Proposals:
+def propose(
+    lesson: Lesson, examples: Sequence[Example], failure: Failure, tree: Tree, installed: Tree | None = None
+) -> Proposals:
     """The stored patch exactly, then merged, then the rules. The caller has matched the failure."""
     tree = Surveyed(tree)
-    return _Proposer(lesson, failure, tree).propose(examples)
+    return _Proposer(lesson, failure, tree, installed).propose(examples)
 
 
 class _Proposer:
-    def __init__(self, lesson: Lesson, failure: Failure, tree: Tree) -> None:
+    def __init__(self, lesson: Lesson, failure: Failure, tree: Tree, installed: Tree | None) -> None:
+        self._installed = installed
         self._lesson, self._failure, self._tree = _situated(lesson, failure), failure, tree
         self._clues = Clues.of(failure.signals, tree.paths(), f"{failure.excerpt}\n{failure.evidence}")
         self._doubt = self._obstacle = ""
@@ -96,7 +99,7 @@ class _Proposer:
         """The rules that were learned from the most fixes, then those that conflict with them."""
         rules = list(self._lesson.rules)
         for _ in range(MOST_CANDIDATES):
-            replay = Replay(rules, self._clues, self._tree)
+            replay = Replay(rules, self._clues, self._tree, self._installed)
             try:
                 change = self._run(replay)
             except Unsure as doubt:
@@ -127,7 +130,7 @@ class _Proposer:
         return Change(tuple(file for file in change if packages.of(file.path) in failed))
 
     def _attempt(self, rules: Sequence[LearnedRule], clues: Clues, tree: Tree) -> list[Candidate]:
-        replay = Replay(rules, clues, tree)
+        replay = Replay(rules, clues, tree, self._installed)
         try:
             return [_ruled(change, replay.used)] if (change := self._run(replay)) else []
         except Unsure:

@@ -2,25 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
-from posixpath import basename, dirname, normpath
 
 from bot.kernel.change import Change, FileChange, Tree, is_safe_path
+from bot.kernel.rewrite.availability import is_available
 from bot.kernel.rewrite.clues import Clues, is_distinctive
 from bot.kernel.rewrite.editor import Edited, Editor
 from bot.kernel.rewrite.lesson import LearnedRule
-from bot.kernel.rewrite.places import MANIFESTS, PROSE, Packages, is_ours
+from bot.kernel.rewrite.places import PROSE, Packages, is_ours
 from bot.kernel.rewrite.rules import Add, Pin, Provide, Prune, Rewrite, Rule
 from bot.kernel.rewrite.rules.dependencies import REQUIREMENTS, holds_requirements
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.rewrite.source import Source
-from bot.kernel.syntax.imports import Import
 from bot.kernel.syntax.languages import PROGRAMS, language_of
 from bot.kernel.syntax.lines import spliced
-from bot.kernel.syntax.module import parse
 from bot.kernel.syntax.project import Project
 
-LARGEST_FILE, MOST_FILES, MOST_IMPORTERS = 500_000, 2_000, 20
+LARGEST_FILE, MOST_FILES = 500_000, 2_000
 
 _GENERATED = re.compile(r"(?i)@generated|generated\b.*\bdo not edit")
 _SCRIPT = re.compile(
@@ -29,7 +26,10 @@ _SCRIPT = re.compile(
 
 
 class Replay:
-    def __init__(self, rules: Sequence[LearnedRule], clues: Clues, tree: Tree) -> None:
+    def __init__(
+        self, rules: Sequence[LearnedRule], clues: Clues, tree: Tree, installed: Tree | None = None
+    ) -> None:
+        self._installed = installed
         self._clues, self._tree = clues, tree
         overruled = {taught: best for taught in rules if (best := _overruling(taught, rules))}
         self._rules = [taught for taught in rules if taught not in overruled]
@@ -155,46 +155,10 @@ class Replay:
 
     def _require_imports(self, path: str, edit: Edited) -> None:
         for imported in {each for taught in edit.used for each in taught.private}:
-            if not self._provides(imported, path):
+            if not is_available(imported, path, self._tree, self._installed):
                 raise Unsure(
                     f"the fix imports {'.'.join(imported.module)}, which this repository does not have"
                 )
-
-    def _provides(self, imported: Import, user: str) -> bool:
-        """Whether the repository has that module and member, or declares it as a dependency."""
-        root, dots = imported.path[0], len(imported.path[0]) - len(imported.path[0].lstrip("."))
-        module = "/".join(imported.module).removeprefix("crate/")
-        if dots:
-            relative = module if "/" in root else "../" * (dots - 1) + module[dots:]
-            module = normpath(f"{dirname(user) or '.'}/{relative}")
-        file = re.compile(rf"{'^' if dots else '(^|/)'}{re.escape(module)}(/(__init__|index|mod))?(\.\w+)?$")
-        member = imported.path[-1] if imported.form == "member" else ""
-        if own := list(filter(file.search, self._tree.paths())):
-            return any(member in (self._tree.read(path) or "") for path in own)
-        if not dots and self._is_imported_already(root, user):
-            return True
-        manifests = [p for p in self._tree.paths() if basename(p) in MANIFESTS or holds_requirements(p)]
-        declared = re.compile(rf"(?i)(?<![\w./-]){re.escape(root).replace('_', '[-_]')}(?![\w-])")
-        ours = any(f"/{root}/" in f"/{path}" for path in self._tree.paths())
-        modules = re.findall(r"(?m)^\s*(?:module |require )?(\S+/\S+)", self._tree.read("go.mod") or "")
-        return not (dots or ours) and (
-            any(declared.search(self._tree.read(path) or "") for path in manifests)
-            or any(root.startswith(f"{each}/") for each in modules)
-        )
-
-    def _is_imported_already(self, root: str, user: str) -> bool:
-        """A package that the repository imports with no fallback is one that it has."""
-        paths = (path for path in self._tree.containing([root]) if language_of(path) is language_of(user))
-        for path in [user, *islice(filter(_is_editable, paths), MOST_IMPORTERS)]:
-            statements = parse(path, self._tree.read(path) or "").statements
-            if any(
-                item.imported.path[0] == root
-                for each in statements
-                if not each.guarded
-                for item in each.items
-            ):
-                return True
-        return False
 
 
 def _overruling(taught: LearnedRule, rules: Sequence[LearnedRule]) -> LearnedRule | None:

@@ -1,6 +1,8 @@
 import pytest
 
-from bot.kernel.rewrite import attribute, learn
+from bot.kernel.change import Files
+from bot.kernel.rewrite import attribute, learn, propose
+from bot.kernel.signals import read_log
 from tests.kernel.rewrite.support import applied, assert_replays, fix, proposals, raised, reason, trees
 
 GONE = raised("ImportError: cannot import name 'Crate' from 'depot' (/lib/depot/__init__.py)", line=2)
@@ -81,12 +83,14 @@ def test_a_name_that_only_the_teacher_defines_is_never_written():
     )
 
 
-def test_a_package_that_the_repository_imports_is_not_missing():
+def test_a_package_that_the_repository_imports_or_has_installed_is_not_missing():
     log = raised("AttributeError: 'Table' object has no attribute 'append'", line=2)
     teacher = fix(log, {"app.py": "import grids\n-|t = t.append(r)\n+|t = grids.join([t, r])\n"})
     target = "+|import grids\n+|\nx = 1\n-|u = v.append(w)\n+|u = grids.join([v, w])\n"
     assert_replays([teacher], log, {"app.py": target, "other.py": "import grids\n"})
     assert "does not have" in reason([teacher], log, {"app.py": target})
+    files, installed = Files(trees({"app.py": target})[0]), Files({"grids/__init__.py": ""})
+    assert propose(learn([teacher]), (), read_log(log), files, installed).candidates
 
 
 def test_the_syntax_inside_a_function_follows_its_head():

@@ -5,13 +5,12 @@ The wrapping is a `try`, a version test, an alias, or a module of the repository
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 from ast_grep_py import SgNode
 
 from bot.kernel.rewrite.clues import Clues
 from bot.kernel.syntax.grammars.python import VERSION_TEST
-from bot.kernel.syntax.imports import Import, starts_with
+from bot.kernel.syntax.imports import Import, Path, starts_with
 from bot.kernel.syntax.lines import Splice, bare, differences, spliced
 from bot.kernel.syntax.module import Module, module_of
 from bot.kernel.syntax.project import Project
@@ -129,9 +128,8 @@ def as_reported(path: str, before: Module, clues: Clues) -> dict[str, Import]:
     return given
 
 
-def _as(imported: Import, path: tuple[str, ...]) -> Import:
-    form = "member" if len(path) > 1 else "module"
-    return replace(imported, path=path, form=form, aliased=imported.local != path[-1])
+def _as(imported: Import, path: Path) -> Import:
+    return Import(path, imported.local, "member" if path[1:] else "module", imported.local != path[-1])
 
 
 def _words(text: str) -> set[str]:
