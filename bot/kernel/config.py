@@ -126,6 +126,12 @@ class Genome(Section):
     enabled: bool = Field(False, description="Let the model propose changes to its own strategies.")
 
 
+AutoSource = Literal[
+    "tool", "printed", "fixer", "action", "replay", "written", "builtin", "names", "log", "siblings"
+]
+"""The sources that can fix a pull request with no model."""
+
+
 class Config(Section):
     """A repository's settings for Evo."""
 
@@ -145,7 +151,7 @@ class Config(Section):
     allow_unreviewed_model: bool = Field(
         False, description="Push a model's fix of the default branch or an outsider's issue unseen."
     )
-    auto_apply: tuple[Text, ...] = Field(
+    auto_apply: tuple[AutoSource, ...] = Field(
         (), description="Sources whose fixes go straight onto a pull request's branch."
     )
     builtin_genes: bool = Field(True, description="Use Evo's own knowledge of libraries' migrations.")

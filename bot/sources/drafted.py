@@ -9,6 +9,8 @@ from bot.kernel.repair import Offer, Problem, Skipped
 from bot.sources import replay
 from bot.sources.written import offers_of
 
+NAME = replay.NAME
+
 
 def offers(problem: Problem) -> Iterator[Offer]:
     for draft in problem.memory.drafts.values():
@@ -22,4 +24,4 @@ def offers(problem: Problem) -> Iterator[Offer]:
                 continue
             if signals := answered(definition, problem.failure):
                 origin = f"Replayed from gene {gene.id}, by the rules that a model wrote for it."
-                yield from offers_of(definition, gene, signals, problem, replay.NAME, origin)
+                yield from offers_of(definition, gene, signals, problem, NAME, origin)

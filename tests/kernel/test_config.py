@@ -8,6 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot import sources
 from bot.kernel.config import Config, ConfigError, find, keys, load_config, schema
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -147,3 +148,10 @@ def test_settings_are_found_under_either_extension_and_never_passed_over():
         find({".github/evo.yaml": "", ".github/evo.yml": ""}.get)
     with pytest.raises(ConfigError, match="move it"):
         find({".evo.yml": "mode: observe"}.get)
+
+
+def test_auto_apply_takes_each_source_that_can_fix_a_pull_request_with_no_model():
+    names = sorted({source.NAME for source in sources.KNOWN} - {"hold"})
+    assert sorted(keys()["auto_apply"]["items"]["enum"]) == names
+    with pytest.raises(ConfigError, match=r"line 1.*'tool'"):
+        load_config("auto_apply: [tools]\n")

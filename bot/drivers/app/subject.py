@@ -63,6 +63,15 @@ class Subject:
         """Whether its draft carries someone's unreviewed commits."""
         return self.probe != self.target
 
+    @property
+    def updater(self) -> str | None:
+        """The bot that rebases its branch, if any does."""
+        author = self.pull.author.login if self.pull else ""
+        for bot in ("dependabot", "renovate"):
+            if author == f"{bot}[bot]" or self.target.startswith(f"{bot}/"):
+                return bot.title()
+        return None
+
     def case(self, **fields: object) -> CaseRecord:
         """A new case, named after the commit unless `fields` say otherwise."""
         return CaseRecord(
@@ -111,8 +120,7 @@ class Subject:
         """Why no branch of Evo's may be built on this: it would run with the repository's secrets."""
         if self.pull and self.pull.from_fork:
             return "Evo does not push a fork's commits to this repository"
-        by_dependabot = self.pull and self.pull.author.login == "dependabot[bot]"
-        if (by_dependabot or self.target.startswith("dependabot/")) and not ctx.config.allow_dependabot:
+        if self.updater == "Dependabot" and not ctx.config.allow_dependabot:
             return "Evo builds on Dependabot's branches only with allow_dependabot"
         return None
 

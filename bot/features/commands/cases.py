@@ -142,6 +142,8 @@ def _require_allowed(request: Request, case: CaseRecord, head: str) -> None:
 
 
 def _require_ours(request: Request) -> None:
+    if request.case and request.case.onto:
+        raise Declined("CI has yet to judge the fix that Evo pushed to this branch")
     head = request.case and request.ctx.clone.heads.get(request.case.branch)
     if head and not branch.is_ours(request.ctx, head):
         raise Declined("a person has pushed to the fix's branch, so Evo no longer writes there")

@@ -79,7 +79,7 @@ class Leftover(Record):
 class Work(Record):
     """Where the App stands. The branch holds one commit for each of `progress.rounds`, above `parent_sha`."""
 
-    waits_for: Literal["step", "tool", "approval", "checks"] = "step"
+    waits_for: Literal["step", "tool", "approval", "push", "checks"] = "step"
     progress: Progress = Progress()
     attempts: NonNegativeInt = 0
     """Rounds that got nowhere."""
@@ -98,6 +98,10 @@ class Work(Record):
     """The head of the branch that CI merged that commit with."""
     unproved: tuple[Phrase, ...] = ()
     """Checks that were red, and that do not run on a pull request."""
+    taken_back: Line = ""
+    """The commit with which Evo undid rounds that it had put straight onto a pull request's branch."""
+    suggestions: NonNegativeInt = 0
+    """How many review suggestions hold the fix."""
     tool_run: ToolRun | None = None
     shown: Shown | None = None
     leftovers: tuple[Leftover, ...] = ()
@@ -115,6 +119,10 @@ class CaseRecord(Record):
     reason: Passage = ""
     thread: NonNegativeInt | None = None
     """The pull request or issue that it serves."""
+    onto: Phrase = ""
+    """With `auto_apply`, that pull request's branch. The rounds go there, and the case has no branch."""
+    updater: Literal["Dependabot", "Renovate"] | None = None
+    """The bot that keeps that pull request up to date, until someone else pushes to it."""
 
     base: Line = ""
     """The commit that was red, or that the work started from."""
@@ -167,6 +175,11 @@ class CaseRecord(Record):
     @property
     def branch(self) -> str:
         return f"evo/{self.id}"
+
+    @property
+    def tested_on(self) -> str:
+        """The branch on which CI judges its rounds."""
+        return self.onto or self.branch
 
     @property
     def parent_sha(self) -> str:

@@ -1,6 +1,8 @@
 """How far the repair of one failure has come. The App keeps this with its case while CI runs."""
 
 from enum import StrEnum
+from itertools import dropwhile
+from typing import Self
 
 from bot.kernel.memory.assets import Id, Line, Passage, Phrase, Record, Score
 
@@ -69,6 +71,11 @@ class Progress(Record):
     def patches(self) -> tuple[str, ...]:
         """What has been tried, without the runs of tools. On another commit those may do something else."""
         return tuple(each for each in self.tried if " " not in each)
+
+    def settled(self) -> Self:
+        """The progress without the rounds that would need a further one to stay."""
+        kept = tuple(dropwhile(lambda each: each.provisional, reversed(self.kept)))[::-1]
+        return self.replace(kept=kept, pending=None)
 
     def outcomes(self, *, green: bool) -> dict[str, Score]:
         """Each gene's one outcome. Only green checks give a success."""

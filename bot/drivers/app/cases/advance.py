@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from bot.drivers.app import failures, notes
-from bot.drivers.app.cases import branch, closing, pull_request, report
+from bot.drivers.app.cases import branch, closing, direct, pull_request, report
 from bot.drivers.app.cases.attempt import attempt
 from bot.drivers.app.cases.validate import validate
 from bot.drivers.app.cases.verdicts import LONGEST_WAIT
@@ -11,6 +11,7 @@ from bot.drivers.app.context import Context
 from bot.drivers.app.services import now
 from bot.drivers.app.subject import Subject, subject_of
 from bot.github import Pull, Review, State
+from bot.kernel.memory.assets import Result
 from bot.kernel.memory.cases import CaseRecord, Work
 from bot.kernel.memory.progress import Progress
 from bot.kernel.redact import redact
@@ -19,6 +20,8 @@ SHELF_LIFE = timedelta(days=30)
 
 
 def advance(ctx: Context, case: CaseRecord) -> None:
+    if case.onto:
+        return _advance_direct(ctx, case)
     pull, head = closing.pull_of(ctx, case), ctx.clone.heads.get(case.branch)
     if pull:
         case = case.replace(pull=pull.number, opened=pull.created_at)
@@ -60,6 +63,23 @@ def approve(ctx: Context, subject: Subject, case: CaseRecord, digest: str) -> No
     if not (case.thread or case.pull):
         notes.withdraw(ctx, case.subject, report.status(case))
     attempt(ctx, subject, case)
+
+
+def _advance_direct(ctx: Context, case: CaseRecord) -> None:
+    """The next step of a case whose rounds go straight onto its pull request's branch."""
+    subject = subject_of(ctx, case)
+    if subject is None:
+        result: Result = "applied" if case.commit else "superseded"
+        return closing.end(ctx, case, result, "the pull request was closed before CI had judged it")
+    if case.work.waits_for == "push":
+        case = direct.resume(ctx, subject, case)
+    if not case.onto:
+        return advance(ctx, closing.save(ctx, case))
+    if direct.is_overtaken(ctx, subject, case):
+        return direct.overtaken(ctx, subject, case)
+    if case.work.waits_for == "checks":
+        return validate(ctx, subject, case, None, case.commit)
+    return attempt(ctx, subject, case, after="CI is still red")
 
 
 def _step(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull | None, head: str | None) -> None:

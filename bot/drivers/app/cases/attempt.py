@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot import sources
 from bot.drivers.app import notes
-from bot.drivers.app.cases import ask_model, closing, fixer, giving_up, report
+from bot.drivers.app.cases import ask_model, closing, direct, fixer, giving_up, report
 from bot.drivers.app.cases.govern import Held
 from bot.drivers.app.cases.policy import policy_of
 from bot.drivers.app.cases.propose import propose
@@ -87,7 +87,8 @@ def _take_step(ctx: Context, subject: Subject, case: CaseRecord, red: Red | None
 def _choose(ctx: Context, subject: Subject, case: CaseRecord, stack: Stack, policy: Policy) -> Step:
     """The engine's step. Where memory has nothing to push, features may first add a gene to it."""
     problem = replace(stack[len(case.progress.kept)].problem, memory=ctx.memory)
-    known = [hold.Lifting(sources.KNOWN)] if problem.lift else sources.KNOWN
+    ordered = sources.preferring(ctx.config.auto_apply if direct.is_wanted(ctx, subject, case) else ())
+    known: Sequence[FixSource] = [hold.Lifting(ordered)] if problem.lift else ordered
     allowed: Sequence[FixSource] = (
         *(known if problem.failures else ()),
         *([model] if ask_model.is_allowed(ctx, subject, case, problem) else []),

@@ -96,7 +96,8 @@ def holds_last_round(ctx: RepoView, case: CaseRecord) -> bool:
 def kept_commits(ctx: RepoView, case: CaseRecord) -> list[str]:
     """The commit that the rounds start from, and then that of each kept round."""
     kept = len(case.progress.kept)
-    above = ctx.clone.log(ctx.clone.heads[case.branch], since=case.parent_sha) if kept else []
+    head = case.commit if case.onto else ctx.clone.heads.get(case.branch, "")
+    above = ctx.clone.log(head, since=case.parent_sha) if kept else []
     return [case.parent_sha, *(commit.sha for commit in above[::-1][:kept])]
 
 

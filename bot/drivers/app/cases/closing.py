@@ -108,7 +108,9 @@ def recall(ctx: Context, gene: str, reason: str) -> list[int]:
 
 
 def pull_of(ctx: Context, case: CaseRecord) -> Pull | None:
-    if not (case.patch and (case.pull or case.branch in ctx.clone.heads or case.id in ctx.memory.cases)):
+    if case.onto or not (
+        case.patch and (case.pull or case.branch in ctx.clone.heads or case.id in ctx.memory.cases)
+    ):
         return None
     return next(
         (p for p in ctx.repo.pulls.find("all", head=case.branch) if p.author.login == ctx.login), None
@@ -128,7 +130,7 @@ def _outcomes(draft: Draft, case: CaseRecord) -> dict[str, Score]:
     if case.result == "open":
         return {}
     outcomes = case.progress.outcomes(green=False)
-    if case.result == "ready" and case.proven:
+    if case.proven and (case.result == "ready" or (case.result == "applied" and case.onto and case.green)):
         outcomes |= dict.fromkeys(case.genes, "success")
     if case.result in ("rejected", "reverted"):
         outcomes |= dict.fromkeys(case.genes, "rejected")

@@ -1,9 +1,7 @@
 """What becomes of a case that has no step left: it falls back, reports its progress, or is withdrawn."""
 
-from itertools import dropwhile
-
 from bot.drivers.app import notes
-from bot.drivers.app.cases import branch, closing, govern
+from bot.drivers.app.cases import branch, closing, direct, govern
 from bot.drivers.app.cases.stack import red_on
 from bot.drivers.app.context import Context
 from bot.drivers.app.subject import Declined, Subject
@@ -21,12 +19,14 @@ def stop(ctx: Context, subject: Subject, case: CaseRecord, declined: Declined, a
     if known and known.cost.steps > case.cost.steps:  # The model was paid on the way.
         case = case.replace(cost=known.cost, model=known.model)
     reason = "; ".join(filter(None, (after, declined.reason)))
-    kept = tuple(dropwhile(lambda each: each.provisional, reversed(case.progress.kept)))[::-1]
-    case = case.with_work(progress=case.progress.replace(kept=kept, pending=None), tool_run=None, shown=None)
+    if case.onto:
+        direct.stop(ctx, subject, case.with_work(tool_run=None), after or reason)
+        return
+    case = case.with_work(progress=case.progress.settled(), tool_run=None, shown=None)
     is_pushed = case.branch in ctx.clone.heads
     if case.work.passed and is_pushed:
         _fall_back(ctx, case, reason)
-    elif kept and is_pushed and declined.result in ("withdrawn", "unverified"):
+    elif case.progress.kept and is_pushed and declined.result in ("withdrawn", "unverified"):
         _report_progress(ctx, subject, case, declined.reason)
     elif known or is_pushed:
         closing.end(ctx, case.with_work(waits_for="step"), declined.result, reason)

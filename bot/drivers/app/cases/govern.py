@@ -33,7 +33,7 @@ def admit(
         replay=bool(genes),
         genes=genes if pushes else (),
         attempts=case.work.attempts,
-        opens_pull=pushes and case.branch not in ctx.clone.heads,
+        opens_pull=pushes and not case.onto and case.branch not in ctx.clone.heads,
         bot_commits=_bot_commits(ctx, subject) if subject.is_repair and not case.asked else 0,
         asked=case.asked,
         ahead=sum(
@@ -62,8 +62,9 @@ def admit(
 
 def activity(ctx: Context, beside: str = "") -> governor.Activity:
     memory = ctx.memory
-    pushed = [case for case in branch.open_cases(ctx) if not case.ended and case.branch in ctx.clone.heads]
-    pending = [case for case in pushed if case.result == "open" and case.id != beside]
+    live = [case for case in branch.open_cases(ctx) if not case.ended and case.tested_on in ctx.clone.heads]
+    pushed = [case for case in live if not case.onto]
+    pending = [case for case in live if case.result == "open" and case.id != beside]
     records = memory.cases.latest(branch.RECENT)
     resumed, promoted = memory.marks.get("resumed"), memory.marks.get("promoted")
     return governor.Activity(
@@ -108,7 +109,7 @@ def _mutations(ctx: Context, cases: list[CaseRecord]) -> list[datetime]:
     """Redis knows each push. After it has been wiped, the cases tell nearly as much."""
     if (known := ctx.cache.get(ctx.key("mutations"))) is not None:
         return list(map(datetime.fromisoformat, known))
-    latest = {case.id: case for case in cases if case.pull or case.branch in ctx.clone.heads}
+    latest = {case.id: case for case in cases if case.pull or case.onto or case.branch in ctx.clone.heads}
     times = [case.opened for case in latest.values() for _ in range(case.work.attempts + len(case.rounds))]
     ctx.cache.set(ctx.key("mutations"), [at.isoformat() for at in times], DAY)
     return times

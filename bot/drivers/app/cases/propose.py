@@ -1,8 +1,9 @@
 """From a mutation to a commit on the case's branch, or to a diff in a comment where Evo may not push."""
 
+from contextlib import suppress
 from itertools import islice
 
-from bot.drivers.app.cases import branch, closing, govern, pull_request, report
+from bot.drivers.app.cases import branch, closing, direct, govern, pull_request, report
 from bot.drivers.app.cases.stack import Stack
 from bot.drivers.app.context import Context
 from bot.drivers.app.services import now
@@ -19,24 +20,48 @@ from bot.kernel.repair import Mutation, NeedsApproval, Try
 def propose(
     ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApproval, stack: Stack
 ) -> None:
-    offered = _aiming(case.offering(step.progress), step, stack).replace(result="open", reason="")
+    offered = _aiming(case.offering(step.progress), step, stack)
+    offered = offered.replace(result="open", reason="", updater=subject.updater)
+    parent = stack[len(step.progress.kept)].sha
     try:
+        if isinstance(step, Try) and direct.takes(ctx, subject, case, step.mutation, parent):
+            with suppress(RefusedError):  # A protected branch takes the fix by pull request.
+                _admit(ctx, subject, case.replace(onto=subject.target), offered, step, pushes=True)
+                straight = offered.replace(onto=subject.target).with_work(
+                    progress=step.progress, tool_run=None
+                )
+                return direct.push(ctx, subject, straight, step.mutation)
+        if case.onto:
+            raise Declined("the next fix may not go straight onto the branch")
         obstacle = step.reason if isinstance(step, NeedsApproval) else _obstacle(ctx, subject, offered)
         if obstacle and case.work.passed and not step.mutation.by_model:
             raise Declined(obstacle)
-        _require_wanted(ctx, subject, offered)
-        govern.admit(ctx, subject, case, step.mutation.genes, pushes=not obstacle)
-        for feature in ctx.features:
-            feature.admit(ctx, subject, case, step, pushes=not obstacle)
+        _admit(ctx, subject, case, offered, step, pushes=not obstacle)
         if isinstance(step, NeedsApproval) and step.approvable:
             return _ask_for_approval(ctx, offered, step)
         offered = offered.with_work(progress=step.progress, waits_for="checks", tool_run=None)
         if obstacle:
             return _suggest(ctx, offered, step.problem.kept.then(step.mutation.change), obstacle)
-        return _push(ctx, subject, offered, step, stack[len(step.progress.kept)].sha)
+        return _push(ctx, subject, offered, step, parent)
     except Declined as declined:
         declined.case = case.with_work(progress=case.progress.replace(blamed=step.progress.blamed))
         raise
+
+
+def _admit(
+    ctx: Context,
+    subject: Subject,
+    case: CaseRecord,
+    offered: CaseRecord,
+    step: Try | NeedsApproval,
+    *,
+    pushes: bool,
+) -> None:
+    """Raise `Declined` or `Held` unless people, the governor and every feature let the fix through."""
+    _require_wanted(ctx, subject, offered)
+    govern.admit(ctx, subject, case, step.mutation.genes, pushes=pushes)
+    for feature in ctx.features:
+        feature.admit(ctx, subject, case, step, pushes=pushes)
 
 
 def _aiming(case: CaseRecord, step: Try | NeedsApproval, stack: Stack) -> CaseRecord:

@@ -77,7 +77,9 @@ def tell(ctx: Context, case: CaseRecord, change: Change | None = None) -> None:
     foregone = case.result in ("merged", "applied", "rejected", "superseded", "expired")
     with suppress(Forbidden, Gone, NotFound):  # A locked or deleted thread must not keep a case from ending.
         if case.thread:
-            first = bool(has_news or case.asked or (case.pull and not foregone))
+            first = bool(
+                has_news or case.asked or (case.onto and case.commit) or (case.pull and not foregone)
+            )
             notes.say(ctx, case.thread, case.subject, text, first=first)
         elif has_news:
             about = " ".join(case.signals) or case.id

@@ -70,7 +70,7 @@ def first_red(ctx: RepoView, subject: Subject, case: CaseRecord) -> Red:
 
 def red_on(ctx: RepoView, subject: Subject, case: CaseRecord, sha: str) -> Red:
     """What fails on one of the case's own commits, and is the case's to fix."""
-    checks = failures.checks_on(ctx, sha).on(case.branch, ctx.info.id)
+    checks = failures.checks_on(ctx, sha).on(case.tested_on, ctx.info.id)
     red = failures.read(ctx, checks.without(failures.about_form(ctx, checks)).red)
     if subject.is_repair:
         return red if case.asked else inherited.own(ctx, subject, red)

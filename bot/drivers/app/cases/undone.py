@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from bot.drivers.app.cases import closing
+from bot.drivers.app.cases import closing, report
 from bot.drivers.app.context import Context
 from bot.drivers.app.failures import Red
 from bot.drivers.app.services import now
 from bot.drivers.app.subject import Subject
 from bot.drivers.app.view import RepoView
-from bot.kernel.change import Change
+from bot.kernel.change import Change, Tree
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.survival import survives
 
@@ -19,20 +19,31 @@ REMEMBERED = timedelta(days=30)
 def record(ctx: Context, subject: Subject, red: Red) -> None:
     """Mark each earlier fix of this branch whose error is back, and whose lines are as they were."""
     for case, fix in _fixes(ctx, subject, "merged", "applied"):
-        tree, parts = ctx.clone.tree(subject.sha), (Change((file,)) for file in fix)
-        is_back = (survives(part.reversed(), tree) and not survives(part, tree) for part in parts)
-        if red.fingerprints & set(case.signals) and any(is_back):
-            closing.save(
-                ctx, case.replace(result="reverted", reason="someone undid it, and its error is back")
-            )
+        if red.fingerprints & set(case.signals) and _is_gone(fix, ctx.clone.tree(subject.sha)):
+            reverted = case.replace(result="reverted", reason="someone undid it, and its error is back")
+            if case.onto:
+                report.tell(ctx, reverted)
+            closing.save(ctx, reverted)
+
+
+def is_undone(ctx: RepoView, case: CaseRecord, sha: str) -> bool:
+    """Whether, at that commit, the lines that the case changed in some file are as they were before it."""
+    if not (ctx.clone.fetch_commit(case.commit) and ctx.clone.lookup(case.base)):
+        return True  # A force push has taken its commit away.
+    return _is_gone(ctx.clone.change(case.base, case.commit), ctx.clone.tree(sha))
 
 
 def objection(ctx: RepoView, subject: Subject, change: Change) -> str | None:
     """Refuse a change that makes any edit of an undone fix again."""
     for case, fix in _fixes(ctx, subject, "reverted"):
         if _edits(fix) & _edits(change):
-            return f"someone undid this fix after pull request {case.pull}"
+            return f"someone undid this fix after pull request {case.pull or case.thread}"
     return None
+
+
+def _is_gone(fix: Change, tree: Tree) -> bool:
+    parts = (Change((file,)) for file in fix)
+    return any(survives(part.reversed(), tree) and not survives(part, tree) for part in parts)
 
 
 def _fixes(ctx: RepoView, subject: Subject, *results: str) -> Iterator[tuple[CaseRecord, Change]]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.drivers.app import failures
-from bot.drivers.app.cases import ask_model, closing, giving_up, pull_request
+from bot.drivers.app.cases import ask_model, closing, direct, giving_up, pull_request
 from bot.drivers.app.cases.attempt import attempt
 from bot.drivers.app.cases.stack import Stack, base_checks, red_on, stack_of
 from bot.drivers.app.cases.verdicts import unprovable, verdict_on
@@ -21,14 +21,15 @@ MOST_COUNTED = 4
 """How many green logs are read for their number of tests."""
 
 
-def validate(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull, head: str) -> None:
+def validate(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull | None, head: str) -> None:
+    """`pull` is the case's own. One whose rounds go straight onto its subject's branch has none."""
     before = base_checks(ctx, subject, case)
-    checks = failures.checks_on(ctx, head).on(case.branch, ctx.info.id)
+    checks = failures.checks_on(ctx, head).on(case.tested_on, ctx.info.id)
     case = case.with_work(unproved=unprovable(ctx, case, checks, before), shown=None)
     result, seconds_left = verdict_on(ctx, subject, case, checks, before)
     if not result.settled:
         ctx.enqueue("subject", subject.priority, result.wait or seconds_left, key=subject.key)
-    elif not case.progress.pending:  # It has fallen back on work that passed.
+    elif pull and not case.progress.pending:  # It has fallen back on work that passed.
         if result.state == "green":
             pull_request.mark_ready(ctx, subject, case, pull, (checks, result))
         else:
@@ -81,7 +82,12 @@ def _failed(
 
 
 def _passed(
-    ctx: Context, subject: Subject, case: CaseRecord, pull: Pull, passed: tuple[Checks, Verdict], left: Red
+    ctx: Context,
+    subject: Subject,
+    case: CaseRecord,
+    pull: Pull | None,
+    passed: tuple[Checks, Verdict],
+    left: Red,
 ) -> None:
     """The targets are green. Checks that were red beside them, and the model's later goals, come next."""
     checks, stack = passed[0], stack_of(ctx, subject, case)
@@ -104,6 +110,8 @@ def _passed(
     has_more = case.model.goals or any(f.signals and not f.unfixable for f in left.failures.values())
     if has_more and len(case.rounds) < ctx.config.limits.rounds_per_case:
         return attempt(ctx, subject, case, left)
+    if pull is None:
+        return direct.passed(ctx, case)
     return pull_request.mark_ready(ctx, subject, case.with_work(waits_for="checks"), pull, passed)
 
 
