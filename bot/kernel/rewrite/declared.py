@@ -46,7 +46,8 @@ class Move:
         language, grammar = _language(self.language)
         old, new = _path(self.old, self.language), _path(self.new, self.language)
         pattern = spelled(old, language.dot)
-        if new[0] in grammar.builtins - {"std", "core", "alloc", "crate"} or re.match(r"_[^_]", new[0]):
+        is_crate = language.name == "rust" and len(new) > 1 and new[0].islower()
+        if (new[0] in grammar.builtins and not is_crate) or re.match(r"_[^_]", new[0]):
             template = (Part("token", new[0], new[0]), *spelled(new, language.dot)[1:])
             return LearnedRule(Rewrite(language.name, pattern, template), (0,))
         imports = _imports(self.imports, language) or (import_for(new, language),)

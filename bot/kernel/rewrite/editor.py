@@ -66,6 +66,7 @@ class Editor:
         self._result.text = self._source.text
         if self._source.text != original.text:
             self._require_nothing_left()
+            self._require_no_orphans(original)
             if not self._source.module.is_as_sound_as(original.module):
                 raise Unsure(f"{self._path} would no longer parse")
         return self._result
@@ -156,7 +157,7 @@ class Editor:
                 continue
             healthy = bool(signatures) and site.signature not in signatures
             proven = not (picky or site.common) or self._is_known(taught, site.owner & known)
-            if proven and not healthy and taught.reach != "named":
+            if site.obliged or (proven and not healthy and taught.reach != "named"):
                 yield Option(taught, site, False)
 
     def _following(self, chosen: list[Option], moves: dict[Import, Import]) -> Iterator[Option]:
@@ -258,6 +259,13 @@ class Editor:
             if not (member or seen):
                 return f"the fix uses {name}, which is not defined"
         return ""
+
+    def _require_no_orphans(self, original: Source) -> None:
+        """No use of a name may outlive its import."""
+        source, grammar = self._source, original.language.grammar
+        for name in {each.head for each in original.imports} - {each.head for each in source.imports}:
+            if source.lacks(name) and not (original.lacks(name) or (grammar and name in grammar.builtins)):
+                raise Unsure(f"{self._path} would still use {name}, without its import")
 
     def _require_nothing_left(self) -> None:
         source, dot = self._source, self._source.language.dot

@@ -66,6 +66,15 @@ CASES = {
         +|[force_text for force_text in force_str(1)]
         +|label = f"{force_str(2)} force_text"
     """),
+    "a use under a guard follows its import": (FORCE, """
+        -|from django.utils.encoding import force_text
+        +|from django.utils.encoding import force_str
+        try:
+        -|    force_text(a.b)
+        +|    force_str(a.b)
+        except AttributeError:
+            pass
+    """),
     "a name in __all__ is kept": (FORCE, """
         -|from django.utils.encoding import force_text
         +|from django.utils.encoding import force_str as force_text

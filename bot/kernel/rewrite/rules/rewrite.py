@@ -97,7 +97,7 @@ class Rewrite:
             start, end = match[0][0], match[-1][1]
             if {start, end - 1} <= done or self._has_keyword(source, match):
                 continue
-            if self._nests_quotes(source, match) if outline else self._is_amiss(source, match, moves):
+            if self._nests_quotes(source, match) if outline else self._is_amiss(source, match):
                 continue
             writer = Writer(self.template, self.imports, source, match, moves)
             if not (marked := writer.splices()):
@@ -105,13 +105,14 @@ class Rewrite:
             splice = marked[-1]._replace(text=unmarked(marked[-1].text))
             lines = _statement(source, start, end)
             site = Site(splice, lines, imports=tuple(writer.imports), marked=marked, doubt=writer.doubt)
+            site = replace(site, obliged=bool(self.move) and source.origin.get(start) in moves)
             yield (
                 self._in_settings(site, source, outline, start)
                 if outline
                 else self._in_code(site, source, match)
             )
 
-    def _is_amiss(self, source: Source, match: Match, moves: Moves) -> bool:
+    def _is_amiss(self, source: Source, match: Match) -> bool:
         """Whether the tokens fit, but are not the thing that the rule is about."""
         start, end = match[0][0], match[-1][1]
         origin = source.origin.get(start)

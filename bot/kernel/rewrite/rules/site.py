@@ -27,5 +27,7 @@ class Site:
     """The imports that the new text goes through, each with the one that the old text did."""
     marked: tuple[Splice, ...] = ()
     """The same edit, with marks around each expression that may need brackets."""
+    obliged: bool = False
+    """Its import is being replaced, so it must change too."""
     doubt: str = ""
     """Why the new text would not mean here what it meant to the teacher."""

@@ -25,7 +25,7 @@ captured_pattern tuple_struct_pattern struct_pattern field_pattern match_pattern
 
 def _read_imports(tree: SyntaxTree) -> Iterator[Statement]:
     for node in tree.nodes("use_declaration"):
-        if (argument := node.field("argument")) and (items := tuple(_items(argument, ()))):
+        if (argument := node.field("argument")) and (items := tuple(_items(argument))):
             exports = node.text().startswith("pub")
             flat = argument.kind() == "scoped_use_list" and node.text().count("{") == 1 and not exports
             yield Statement(
@@ -33,15 +33,17 @@ def _read_imports(tree: SyntaxTree) -> Iterator[Statement]:
             )
 
 
-def _items(node: SgNode, prefix: Path) -> Iterator[Item]:
-    if node.kind() in ("scoped_use_list", "use_list"):
-        for each in parts(node.field("list") or node):
-            yield from _items(each, prefix + _path(node.field("path")))
-        return
-    aliased = node.kind() == "use_as_clause"
-    own = _path(node.field("path") if aliased else node)
-    if path := prefix if own == ("self",) else prefix + own:
-        yield Item(Import.member(path, text_of(node.field("alias"))), *span(node))
+def _items(argument: SgNode) -> Iterator[Item]:
+    waiting: list[tuple[SgNode, Path]] = [(argument, ())]
+    while waiting:
+        node, prefix = waiting.pop()
+        if node.kind() in ("scoped_use_list", "use_list"):
+            inner = prefix + _path(node.field("path"))
+            waiting += [(each, inner) for each in reversed(parts(node.field("list") or node))]
+            continue
+        own = _path(node.field("path") if node.kind() == "use_as_clause" else node)
+        if path := prefix if own == ("self",) else prefix + own:
+            yield Item(Import.member(path, text_of(node.field("alias"))), *span(node))
 
 
 def _path(node: SgNode | None) -> Path:
