@@ -101,7 +101,7 @@ class Settings(BaseModel):
     openai_api_key: str = Field(default="", repr=False)
     openai_base_url: Url | None = None
     openai_model: str = ""
-    openai_api: Literal["chat", "responses"] = "chat"
+    openai_api: Literal["chat", "responses"] | None = None
 
     evo_home: Place = Field(default_factory=_default_home)
     evo_public_url: Url | None = None

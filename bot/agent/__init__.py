@@ -2,7 +2,19 @@
 
 from bot.agent.attempt import solve
 from bot.agent.budget import Budget, Usage
+from bot.agent.faults import ServerFault
 from bot.agent.model import Model
 from bot.agent.task import Attempt, NearMiss, Outcome, Result, Task
 
-__all__ = ["Attempt", "Budget", "Model", "NearMiss", "Outcome", "Result", "Task", "Usage", "solve"]
+__all__ = [
+    "Attempt",
+    "Budget",
+    "Model",
+    "NearMiss",
+    "Outcome",
+    "Result",
+    "ServerFault",
+    "Task",
+    "Usage",
+    "solve",
+]

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from bot.agent.attempt import stopped
 from bot.agent.budget import Spent, Usage
+from bot.agent.faults import ModelFault
 from bot.agent.loop import Desk, Tool, converse
-from bot.agent.model import Model, ModelFault
+from bot.agent.model import Model
 from bot.agent.prompt import render, system_prompt
 from bot.agent.task import Outcome, Task
 from bot.agent.tools import READING, Ask
@@ -105,8 +106,8 @@ def decide(observation: Observation, task: Task, tree: Tree, model: Model) -> Ad
 def triage(titles: Mapping[int, str], task: Task, model: Model) -> Advice[tuple[int, ...]]:
     desk = Desk.of(task, Files({}), model)
     listing = "\n".join(f"{number}: {title}" for number, title in titles.items())
-    counsel = _consult(desk, render("triage", desk), listing, (Recommend,), set)
-    return Advice(tuple(number for number in titles if number in (counsel.value or ())), counsel.usage)
+    advice = _consult(desk, render("triage", desk), listing, (Recommend,), set)
+    return Advice(tuple(number for number in titles if number in (advice.value or ())), advice.usage)
 
 
 def reflect(

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pydantic import Field
 
 from bot.agent.budget import Spent
+from bot.agent.faults import ModelFault, ServerFault, Unpaid
 from bot.agent.loop import Desk, Tool, converse
-from bot.agent.model import Model, ModelFault, Unpaid
+from bot.agent.model import Model
 from bot.agent.prompt import render, system_prompt
 from bot.agent.task import Outcome, Result, Task
 from bot.agent.tools import EDITING, READING, Ask
@@ -103,4 +104,5 @@ def solve(task: Task, tree: Tree, model: Model) -> Result:
 def stopped(error: Spent | ModelFault) -> Result:
     if isinstance(error, Spent):
         return Result(Outcome.BUDGET, str(error))
-    return Result(Outcome.BILLING if isinstance(error, Unpaid) else Outcome.FAULT, str(error))
+    outcome = Outcome.BILLING if isinstance(error, Unpaid) else Outcome.FAULT
+    return Result(outcome, str(error), server_fault=error if isinstance(error, ServerFault) else None)

@@ -56,13 +56,16 @@ class Meter:
     def usage(self) -> Usage:
         return self._calls + Usage(seconds=time.monotonic() - self._start)
 
+    @property
+    def left(self) -> Budget:
+        return self._budget.less(self.usage)
+
     def admit(self, prompt_tokens: int) -> Budget:
-        """Counts a call before it is made, and returns what its reply may take."""
-        left = self._budget.less(self.usage + Usage(input_tokens=prompt_tokens))
+        """Return what the reply to such a prompt may take, or raise `Spent`."""
+        left = self.left.less(Usage(input_tokens=prompt_tokens))
         for what, amount in (("steps", left.steps), ("time", left.minutes), ("tokens", left.tokens)):
             if amount <= 0:
                 raise Spent(what)
-        self._calls += Usage(steps=1)
         return left
 
     def record(self, usage: Usage) -> None:

@@ -10,7 +10,9 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from bot.agent.budget import Meter
-from bot.agent.model import Conversation, Model, ModelFault
+from bot.agent.conversation import Conversation
+from bot.agent.faults import ModelFault
+from bot.agent.model import Model
 from bot.agent.task import Task
 from bot.agent.wire import Call, Json
 from bot.agent.workspace import Workspace

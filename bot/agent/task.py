@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 from bot.agent.budget import Budget, Usage
+from bot.agent.faults import ServerFault
 from bot.kernel.change import Change, Files, Tree
 from bot.kernel.genome import Genome
 from bot.kernel.memory.progress import Judgement
@@ -80,3 +81,5 @@ class Result:
     """The YAML that the model handed in with its change, unchecked."""
     reflect: bool = False
     usage: Usage = field(default_factory=Usage)
+    server_fault: ServerFault | None = None
+    """Set if the server stopped the attempt, so that the model has not had its turn."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
+from bot.agent.faults import ServerFault
 from bot.agent.fetch import fetch
 from bot.agent.loop import Desk, Tool, converse
 from bot.agent.prompt import render
@@ -133,7 +134,10 @@ class WebSearch(Tool[str]):
     def run(self, desk: Desk) -> str:
         # A request of its own: the provider's search sees the query, and none of the repository.
         search = desk.conversation("Search the web. Answer briefly, and give your sources.", self.query)
-        return desk.clipped(search.reply(web_search=True).text, PAGE_CHARACTERS)
+        try:
+            return desk.clipped(search.reply(web_search=True).text, PAGE_CHARACTERS)
+        except ServerFault as fault:
+            raise EvoError(f"{fault} Go on without searching the web.") from fault
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from pydantic import BaseModel, Field, JsonValue, NonNegativeInt
 from pydantic_core import from_json
 
 Json = dict[str, Any]
+REASONING = ("reasoning", "reasoning_content", "reasoning_details", "thinking_blocks", "extra_content")
+"""Where servers put a reply's reasoning or its signature. They refuse a history that lacks it."""
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,20 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Tokens:
+    input: int
+    output: int
+    cached: int = 0
+    """Part of `input` by the specification, though some gateways count it apart."""
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str
     calls: Sequence[Call]
     items: Sequence[Json]
     """What the history takes from this reply."""
-    tokens: tuple[int, int] | None
+    tokens: Tokens | None
 
 
 class Api(Protocol):
@@ -55,10 +65,17 @@ class _ToolCall(BaseModel):
     """Signatures of reasoning that some servers need back."""
 
 
-class _Message(BaseModel):
-    content: str | None = None
+class _Part(BaseModel, extra="allow"):
+    text: str = ""
+
+
+class _Message(BaseModel, extra="allow"):
+    content: str | list[_Part] | None = None
     tool_calls: list[_ToolCall] | None = None
-    reasoning_content: str | None = None
+
+
+class _Details(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
 
 
 class _Choice(BaseModel):
@@ -68,6 +85,16 @@ class _Choice(BaseModel):
 class _ChatUsage(BaseModel):
     prompt_tokens: NonNegativeInt = 0
     completion_tokens: NonNegativeInt = 0
+    total_tokens: NonNegativeInt | None = None
+    prompt_tokens_details: _Details | None = None
+
+    @property
+    def tokens(self) -> Tokens:
+        """Gemini counts its thinking only in the total."""
+        output = max(self.completion_tokens, (self.total_tokens or 0) - self.prompt_tokens)
+        return Tokens(
+            self.prompt_tokens, output, (self.prompt_tokens_details or _Details()).cached_tokens or 0
+        )
 
 
 class _Completion(BaseModel):
@@ -88,16 +115,19 @@ class Chat:
     def reply(self, body: bytes) -> Reply:
         completion = _Completion.model_validate_json(body)
         message, usage = completion.choices[0].message, completion.usage
-        text, calls = message.content or "", message.tool_calls or []
-        item: Json = {"role": "assistant", "content": text}
+        content, calls = message.content or "", message.tool_calls or []
+        text = content if isinstance(content, str) else "".join(part.text for part in content)
+        passed_back = message.model_dump(include={"content", *REASONING}, exclude_unset=True)
+        item: Json = {name: value for name, value in passed_back.items() if value is not None}
+        # Servers refuse a message that has neither text nor calls.
+        item |= {"role": "assistant", "content": item.get("content") or ("" if calls else "(no reply)")}
         if calls:
             item["tool_calls"] = [_echo(call) for call in calls]
-            item |= message.model_dump(include={"reasoning_content"}, exclude_none=True)
         return Reply(
             text,
             [Call(call.id, call.function.name, call.function.arguments) for call in calls],
             [item],
-            (usage.prompt_tokens, usage.completion_tokens) if usage else None,
+            usage.tokens if usage else None,
         )
 
     def result(self, call: Call, text: str) -> Json:
@@ -118,10 +148,6 @@ def _well_formed(arguments: JsonValue) -> str:
         return "{}"
 
 
-class _Part(BaseModel, extra="allow"):
-    text: str = ""
-
-
 class _Item(BaseModel, extra="allow"):
     type: str
     call_id: str = ""
@@ -133,6 +159,12 @@ class _Item(BaseModel, extra="allow"):
 class _ResponseUsage(BaseModel):
     input_tokens: NonNegativeInt = 0
     output_tokens: NonNegativeInt = 0
+    input_tokens_details: _Details | None = None
+
+    @property
+    def tokens(self) -> Tokens:
+        cached = (self.input_tokens_details or _Details()).cached_tokens
+        return Tokens(self.input_tokens, self.output_tokens, cached or 0)
 
 
 class _Response(BaseModel):
@@ -167,7 +199,7 @@ class Responses:
                 | ({"arguments": _well_formed(item.arguments)} if item.type == "function_call" else {})
                 for item in items
             ],
-            (usage.input_tokens, usage.output_tokens) if usage else None,
+            usage.tokens if usage else None,
         )
 
     def result(self, call: Call, text: str) -> Json:

@@ -13,8 +13,10 @@ from typing import Any, Literal, cast
 
 from redis import RedisError, ResponseError
 
-from bot.agent.budget import Budget, Meter
-from bot.agent.model import Conversation, Model, ModelFault
+from bot.agent import Model
+from bot.agent.budget import Spent
+from bot.agent.faults import ModelFault, ServerFault
+from bot.agent.probe import probe
 from bot.git import GitError
 from bot.git.process import Git
 from bot.git.store_backend import BRANCH
@@ -132,19 +134,26 @@ def _redis(settings: Settings) -> Finding:
 
 
 def _model(settings: Settings) -> Finding:
-    """Spends one small request, since only that shows that the key, the model and the API fit together."""
+    """Spends about 5,000 tokens, since only a real tool call shows that the model can do the work."""
     mend = "Set OPENAI_MODEL and OPENAI_API_KEY, or OPENAI_BASE_URL."
     if not (model := Model.configured(settings)):
         if settings.openai_model or settings.openai_api_key:
             return warning("model", "the model's settings are incomplete, so it is not used", mend)
         return ok("model", "none is configured: Evo learns and replays, but writes no first fix")
-    meter = Meter(Budget(steps=1, minutes=0.5, tokens=1000))
     try:
-        Conversation(model, meter, settings.secrets, "Answer in one word.", "Say ready.").reply()
-    except ModelFault as error:
+        found = probe(model, settings.secrets)
+    except ServerFault as error:
         mend = "Check OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_MODEL and OPENAI_API, and the account's credit."
-        return fault("model", str(error), mend)
-    return ok("model", f"{model.name} answers")
+        return fault("model", str(error), f"Try again later. If it lasts: {mend}" if error.passing else mend)
+    except (ModelFault, Spent) as error:
+        detail = "the model did not finish one tool call" if isinstance(error, Spent) else str(error)
+        return fault("model", detail, "Set OPENAI_MODEL to one that calls tools. llama-server needs --jinja.")
+    detail = f"{model.name} calls tools over the {model.api} API"
+    detail += "".join(f"; for this server Evo {adaptation}" for adaptation in found.adaptations)
+    if not found.has_room:
+        mend = "Give it 32,000 tokens or more: OLLAMA_CONTEXT_LENGTH for Ollama, -c for llama-server."
+        return warning("model", f"{detail}, but one page of a file overflows its context", mend)
+    return ok("model", detail)
 
 
 def _github(app: App, settings: Settings, repositories: Sequence[str]) -> Iterator[Finding]:

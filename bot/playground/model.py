@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
-Json = dict[str, Any]
+from bot.playground.model_servers import Json, Refusal, Server, check_protocol
+
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 20
 """What each reply reports that it cost."""
 
@@ -27,6 +28,7 @@ class Raw:
     status: int
     body: str
     content_type: str = "application/json"
+    retry_after: int | None = None
 
 
 Reply = str | Call | list[Call] | Raw
@@ -37,15 +39,21 @@ def call(tool: str, /, **arguments: object) -> Call:
     return Call(tool, json.dumps(arguments))
 
 
-def error(status: int, message: str, code: str | None = None) -> Raw:
-    return Raw(status, json.dumps({"error": {"message": message, "type": code, "code": code}}))
+def error(status: int, message: str, code: str | None = None, retry_after: int | None = None) -> Raw:
+    body = {"error": {"message": message, "type": code, "code": code}}
+    return Raw(status, json.dumps(body), retry_after=retry_after)
 
 
 class ScriptedModel:
-    """Answers each request with the next step of its script, and then with `otherwise`."""
+    """Answers each request with the next step of its script, and then with `otherwise`.
 
-    def __init__(self, *steps: Step, otherwise: Step | None = None) -> None:
+    A request that the server it is `like` would refuse takes no step, and goes to `refused`.
+    """
+
+    def __init__(self, *steps: Step, otherwise: Step | None = None, like: Server | None = None) -> None:
         self.requests: list[Json] = []
+        self.refused: list[Json] = []
+        self.like = like or Server()
         self.otherwise = otherwise or call("give_up", reason="The script has ended.")
         self._steps = deque(steps)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), lambda *request: _Handler(self, *request))
@@ -79,6 +87,12 @@ class ScriptedModel:
         shape = {"/v1/chat/completions": _completion, "/v1/responses": _response}.get(path)
         if not shape:
             return error(404, f"Unknown path {path}")
+        try:
+            check_protocol(request)
+            self.like.check(request)
+        except Refusal as refusal:
+            self.refused.append(request)
+            return Raw(refusal.status, json.dumps(refusal.body))
         self.requests.append(request)
         step = self._steps.popleft() if self._steps else self.otherwise
         reply = step(request) if callable(step) else step
@@ -87,7 +101,9 @@ class ScriptedModel:
         text, calls = (reply, []) if isinstance(reply, str) else ("", reply)
         listed = calls if isinstance(calls, list) else [calls]
         named = {f"call_{len(self.requests)}_{number}": each for number, each in enumerate(listed)}
-        return Raw(200, json.dumps({"id": "scripted", "model": request["model"], **shape(text, named)}))
+        body = {"id": "scripted", "model": request["model"], **shape(text, named)}
+        self.like.amend(request, body)
+        return Raw(200, json.dumps(body))
 
 
 def _completion(text: str, calls: dict[str, Call]) -> Json:
@@ -129,7 +145,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(answer.status)
         self.send_header("Content-Type", answer.content_type)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Retry-After", "0")
+        if answer.retry_after is not None:
+            self.send_header("Retry-After", str(answer.retry_after))
         with suppress(ConnectionError):  # The client gave up waiting.
             self.end_headers()
             self.wfile.write(body)

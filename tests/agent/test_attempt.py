@@ -198,11 +198,6 @@ def test_one_broken_call_is_forgiven(server):
     assert server.requests[1]["messages"][2]["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
-def test_a_passing_fault_is_retried(server):
-    server.script(error(429, "Slow down"), error(503, "Busy"), [EDIT, FINISH])
-    assert attempt(server).outcome is Outcome.CHANGE
-
-
 def test_a_call_that_times_out_is_not_paid_for_again(server):
     model, released = Model("scripted", server.url), threading.Event()
     solve(Task("Warm up"), TREE, model)

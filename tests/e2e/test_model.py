@@ -1,12 +1,15 @@
 """The model writes the first fix, CI judges it, and Evo never pays for it twice."""
 
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
+from bot.drivers.app.model_health import Outage, outage
 from bot.playground import samples
 from bot.playground.model import Raw, call, error
 from bot.playground.seed import vouched
+from bot.queue import Cache
 from tests.e2e.story import answer, edit, finish, knowing, relapse
 
 pytestmark = pytest.mark.full
@@ -152,3 +155,56 @@ def test_a_spent_budget_is_said_once_and_replay_goes_on(playground, model):
     shop.commit(samples.CODE | samples.BROKEN)
     playground.settle()
     assert ([pull.draft for pull in shop.bot_pulls], model.requests) == ([False], [])
+
+
+def hurry(playground, lasted=timedelta(0)):
+    """Make the next try at the model due, as if it had been failing for this long."""
+    redis = playground.evo.redis
+    for key in redis.keys("*model-outage:*"):
+        outage = Outage.model_validate_json(redis.get(key))
+        earlier = {"since": outage.since - lasted, "retry": outage.last}
+        redis.set(key, outage.model_copy(update=earlier).model_dump_json())
+    playground.evo.sweep()
+    playground.settle()
+
+
+def test_an_outage_is_waited_out_told_when_it_lasts_and_costs_no_attempt(playground, model):
+    shop = playground.project(samples.PROJECT | UNREVIEWED)
+    busy = error(429, "Slow down", retry_after=600)
+    model.script(edit(), busy, busy, edit(), finish())
+    shop.commit(samples.BROKEN)
+    playground.settle()
+    shop.commit({"README.md": "Shop\n"})
+    playground.settle()
+    assert (len(model.requests), shop.bot_issues) == (2, [])
+    assert "rate limiting" in outage(Cache(playground.evo.redis)).reason
+
+    hurry(playground, lasted=timedelta(hours=1))
+    [issue] = shop.bot_issues
+    assert "rate limiting" in issue.body
+
+    hurry(playground)
+    [pull] = shop.bot_pulls
+    assert (pull.draft, issue.state, outage(Cache(playground.evo.redis))) == (False, "closed", None)
+    assert "360 tokens" in pull.body
+
+
+def test_a_failure_that_met_a_wrong_setting_is_fixed_once_that_is_mended(playground, model):
+    shop = playground.project(samples.PROJECT | UNREVIEWED)
+    model.script(*[error(401, "Incorrect API key")] * 2, edit(), finish())
+    shop.commit(samples.BROKEN)
+    playground.settle()
+    hurry(playground)
+    assert ["OPENAI_API_KEY" in issue.body for issue in shop.bot_issues] == [True]
+    hurry(playground)
+    assert [pull.draft for pull in shop.bot_pulls] == [False]
+
+
+def test_a_writer_who_asks_during_an_outage_is_told_and_then_served(playground, model):
+    shop = playground.project()
+    model.script(error(503, "Overloaded", retry_after=600), edit(), finish())
+    red = relapse(shop)
+    playground.settle()
+    assert "waiting for the model" in answer(playground, shop, red, "/evo fix")
+    hurry(playground)
+    assert [pull.draft for pull in shop.bot_pulls] == [False]

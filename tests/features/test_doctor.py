@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from bot.cli import main
-from bot.playground import samples
-from bot.playground.model import ScriptedModel, error
+from bot.features import doctor
+from bot.playground import model_servers, samples
+from bot.playground.model import ScriptedModel, call, error
 from bot.settings import Settings
 from bot.tools import workflow
 from tests.redis_process import RedisProcess
@@ -196,8 +197,26 @@ def test_a_redis_that_answers_but_cannot_queue_is_a_fault(faults, shop, options,
     assert said in fault
 
 
-def test_the_model_is_asked_one_question(faults, shop):
-    with ScriptedModel("ready", error(401, "Bad key")) as model:
+def test_the_model_must_call_a_tool(faults, shop):
+    with ScriptedModel(call("read_file", path="notes.txt"), "done", error(401, "Bad key")) as model:
         assert faults(**model.environment) == []
         [fault] = faults(**model.environment)
     assert "refused the key" in fault
+
+
+@pytest.mark.parametrize(
+    ("like", "calls", "status", "said"),
+    [
+        (model_servers.OpenRouterGemini(), True, "ok", "calls tools over the chat API"),
+        (model_servers.OpenAIReasoning(), True, "ok", "OPENAI_API=responses"),
+        (model_servers.Ollama(), True, "warning", "overflows its context"),
+        (model_servers.LlamaServer(4096), True, "warning", "overflows its context"),
+        (model_servers.Server(), False, "fault", "calls no tool"),
+    ],
+)
+def test_says_how_a_model_server_will_do(like, calls, status, said, tmp_path):
+    steps = [call("read_file", path="notes.txt")] * calls
+    with ScriptedModel(*steps, otherwise="done", like=like) as model:
+        findings = doctor.examine(Settings(openai_base_url=model.url, evo_home=tmp_path))
+        [found] = [finding for finding in findings if finding.check == "model"]
+    assert found.status == status and said in found.detail

@@ -74,7 +74,7 @@ def test_after_three_edits_that_get_nowhere_the_tree_is_as_it_was(evo_in_shop, s
     [
         (error(401, "Bad key"), "OPENAI_API_KEY"),
         (error(429, "Pay up", "insufficient_quota"), "billing"),
-        pytest.param(error(429, "Slow down"), "rate limiting", marks=pytest.mark.full),
+        pytest.param(error(429, "Slow down", retry_after=600), "rate limiting", marks=pytest.mark.full),
         pytest.param(Raw(200, "<html></html>", "text/html"), "other than JSON", marks=pytest.mark.full),
         pytest.param(Raw(200, "{}"), "no reply", marks=pytest.mark.full),
         pytest.param(Call("edit_file", "{"), "tool arguments", marks=pytest.mark.full),

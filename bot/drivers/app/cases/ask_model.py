@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from bot.agent import Attempt, Model, Outcome, Result, Task, Usage, solve
+from bot.agent import Attempt, Model, Outcome, Result, ServerFault, Task, Usage, solve
 from bot.drivers import genome
-from bot.drivers.app import notes
+from bot.drivers.app import model_health, notes
 from bot.drivers.app.cases import closing, govern
 from bot.drivers.app.cases.stack import Level, first_red
 from bot.drivers.app.context import Context
@@ -50,16 +50,23 @@ def ask(
         return case, fixer.run(tool_run.name, level.problem)
     if (model := Model.configured(ctx.settings)) is None:
         raise Declined("no known fix applies, and no model is configured", case=case)
+    outage = model_health.outage_for(ctx, case)
+    if outage and now() < outage.retry:
+        raise _held(ctx, subject, outage)
     govern.admit(ctx, subject, case, (), pushes=not subject.barred(ctx))
     case = case.with_work(waits_for="step").replace(
         model=case.model.replace(phase="test" if _needs_proof(ctx, subject, case) else "fix"),
         signals=case.signals or sorted(level.red.fingerprints),
     )
-    if not ctx.wrote:
+    if not (ctx.wrote or outage):
         case = closing.save(ctx, case)  # Nothing is spent unless the store can take the bill.
     task = _task(ctx, subject, case, level, policy)
     result = solve(task, ctx.clone.tree(level.sha), model)
+    if result.server_fault:
+        raise _postponed(ctx, subject, case, result.server_fault, result.usage.tokens)
+    model_health.answered(ctx, case)
     case = _pay(ctx, case, result)
+    model_health.withdraw_notice(ctx)
     if result.outcome is Outcome.FIXER and result.fixer in task.fixers and not result.change:
         return case, fixer.run(result.fixer, level.problem)
     if not result.change:
@@ -148,14 +155,34 @@ def _pay(ctx: Context, case: CaseRecord, result: Result) -> CaseRecord:
     return closing.save(ctx, case, *events)
 
 
+def _postponed(
+    ctx: Context, subject: Subject, case: CaseRecord, fault: ServerFault, tokens: int
+) -> govern.Held | Declined:
+    """The case keeps its attempt, its steps and its minutes. Only tokens that were spent count."""
+    if tokens or case.id not in ctx.memory.cases:
+        case = case.replace(cost=case.cost.replace(tokens=case.cost.tokens + tokens))
+        case = closing.save(ctx, case, *([Spent(case=case.id, tokens=tokens)] if tokens else []))
+        ctx.services.metrics.count("tokens", tokens)
+    outage = model_health.failed(ctx, case, fault)
+    if case.asked and not fault.passing:  # Whoever asked is told now, and can ask again.
+        return Declined(str(fault), "unverified", case)
+    model_health.tell_if_lasting(ctx, outage, fault)
+    return _held(ctx, subject, outage)
+
+
+def _held(ctx: Context, subject: Subject, outage: model_health.Outage) -> govern.Held:
+    ctx.enqueue("subject", subject.priority, (outage.retry - now()).total_seconds() + 1, key=subject.key)
+    return govern.Held(f"it is waiting for the model. {outage.reason.rstrip('.')}")
+
+
 def _declined(ctx: Context, case: CaseRecord, result: Result) -> Declined:
-    if result.outcome in (Outcome.BUDGET, Outcome.BILLING) and not (case.asked or case.pull):
+    if result.outcome is Outcome.BUDGET and not (case.asked or case.pull):
         text = notes.render("unfunded.md", reason=result.reason)
         notes.announce(ctx, "budget", "Evo cannot ask the model", text, f"{result.outcome} {now():%Y-%m}")
     _evolve(ctx)
     if result.outcome is Outcome.PLAN:
         return Declined(result.reason, "handed_over", case)
-    unable = result.outcome in (Outcome.BUDGET, Outcome.BILLING, Outcome.FAULT)
+    unable = result.outcome in (Outcome.BUDGET, Outcome.FAULT)
     return Declined(
         result.reason or "the model made no change", "unverified" if unable else "withdrawn", case
     )
