@@ -1,6 +1,6 @@
 """A repository's pull requests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from bot.github.api import Api
@@ -97,6 +97,23 @@ class Pulls:
 
     def reviews(self, number: int) -> list[Review]:
         return list(map(Review.read, self._api.pages(f"{self._path}/pulls/{number}/reviews")))
+
+    def patches(self, number: int) -> dict[str, str]:
+        """The hunks of each changed file. GitHub gives none for a binary file or a huge diff."""
+        files = self._api.pages(f"{self._path}/pulls/{number}/files")
+        return {file["filename"]: file.get("patch", "") for file in files}
+
+    def review(
+        self, number: int, commit: str, body: str, comments: Sequence[tuple[str, int, int, str]]
+    ) -> None:
+        """Comment on lines of `commit`. Each comment is a path, a first and a last line, and a text."""
+        placed = [
+            {"path": path, "line": last, "side": "RIGHT", "body": text}
+            | ({"start_line": first, "start_side": "RIGHT"} if first < last else {})
+            for path, first, last, text in comments
+        ]
+        path = f"{self._path}/pulls/{number}/reviews"
+        self._api.post(path, commit_id=commit, event="COMMENT", body=body, comments=placed)
 
     def review_comments(self, number: int) -> list[ReviewComment]:
         return list(map(ReviewComment.read, self._api.pages(f"{self._path}/pulls/{number}/comments")))

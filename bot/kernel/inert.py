@@ -56,6 +56,12 @@ def patch(diff: str) -> str:
     return _fence(diff.encode(errors="replace").decode(), "diff")
 
 
+def suggestion(lines: str) -> str:
+    """A review comment that offers exactly these whole lines in place of those that it is on."""
+    ticks = _ticks(lines, 3)
+    return f"{ticks}suggestion\n{lines}{ticks}"
+
+
 def title(text: str, limit: int = 120) -> str:
     """One line of plain text, for the title of an issue or a pull request, or a commit's subject."""
     return _defused(_cut(" ".join(_printable(text).split()), limit))

@@ -5,10 +5,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Concatenate, ParamSpec, TypeVar
 
-from bot.playground import issues, merges, pulls, refs
+from bot.playground import issues, merges, pulls, refs, reviews
 from bot.playground.bare import ZERO
 from bot.playground.hub import Hub, Request
-from bot.playground.state import Account, Check, Comment, Issue, Json, Pull, Repo, Review, Ruleset, Suite
+from bot.playground.state import (
+    Account,
+    Check,
+    Comment,
+    Issue,
+    Json,
+    Pull,
+    Repo,
+    Review,
+    ReviewComment,
+    Ruleset,
+    Suite,
+)
 
 MAINTAINER = "maintainer"
 Files = Mapping[str, str | bytes | None]
@@ -122,7 +134,13 @@ class Project:
         self, pull: Pull, state: str, body: str = "", remarks: Sequence[tuple[str, int, str]] = ()
     ) -> Review:
         """APPROVED, CHANGES_REQUESTED or COMMENTED. A remark is a path, a line and a text."""
-        return pulls.review(self.hub, pull, self.user, state, body, remarks)
+        comments = [ReviewComment(*remark, created_at=self.hub.clock.now()) for remark in remarks]
+        return pulls.review(self.hub, pull, self.user, state, body, comments)
+
+    def commit_suggestions(self, pull: Pull, review: Review) -> str:
+        """Commit a review's suggestions as one batch. This must be the repository that holds the branch."""
+        files = reviews.suggested_files(pull, review)
+        return self.commit(files, "Apply suggestions from code review", branch=pull.head)
 
     @_locked
     def open_issue(self, title: str, body: str | None = None, labels: Sequence[str] = ()) -> Issue:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.playground import issues
+from bot.playground import issues, reviews
 from bot.playground.bare import ZERO
 from bot.playground.hub import Hub
 from bot.playground.shapes import threads
@@ -166,16 +166,23 @@ def set_draft(hub: Hub, pull: Pull, sender: Account, draft: bool) -> None:
 
 
 def review(
-    hub: Hub, pull: Pull, user: Account, state: str, body: str, remarks: Sequence[tuple[str, int, str]] = ()
+    hub: Hub,
+    pull: Pull,
+    user: Account,
+    state: str,
+    body: str,
+    comments: Sequence[ReviewComment] = (),
+    commit: str | None = None,
 ) -> Review:
-    """`remarks` are comments on lines: path, line and text."""
     if user is pull.user and state != "COMMENTED":
         raise invalid("PullRequestReview", "Can not approve or request changes on your own pull request")
-    if {path for path, _, _ in remarks} - {path for _, _, path in pull.lines}:
-        raise invalid("PullRequestReview", "Path could not be resolved")
+    commit = commit or pull.head_sha
+    if commit not in (each.sha for each in pull.repo.git.log(f"{pull.fork_point}..{pull.head_sha}")):
+        raise invalid("PullRequestReview", "The commitOID is not part of the pull request")
+    for comment in comments:
+        reviews.check_place(pull, commit, comment)
     now = pull.updated_at = hub.clock.now()
-    comments = [ReviewComment(*remark, created_at=now) for remark in remarks]
-    record = Review(user, state, body, pull.head_sha, comments, created_at=now)
+    record = Review(user, state, body, commit, list(comments), created_at=now)
     pull.reviews.append(record)
     shape = threads.review(pull, record) | {"state": state.lower()}  # lower case in webhooks only
     payload = {"action": "submitted", "review": shape, "pull_request": threads.listed_pull(pull)}

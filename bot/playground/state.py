@@ -149,6 +149,7 @@ class ReviewComment(Record):
     path: str
     line: int
     body: str
+    start_line: int | None = None
 
 
 @dataclass(eq=False)

@@ -33,12 +33,15 @@ def test_a_prettier_and_eslint_failure_with_no_configuration_ends_as_a_green_pul
     assert len(site.repo.runs) == 3, "main, the red pull request, and the fix"
 
 
-def test_from_a_fork_the_fix_is_suggested_and_nothing_is_pushed(playground):
+def test_from_a_fork_the_upload_becomes_suggestions_and_nothing_is_pushed(playground):
     require("prettier", "eslint")
     site = playground.project(SITE | workflow(LINT, INSTALLED))
-    red = opened(playground, site.fork("visitor"), {"src/total.js": UGLY})
-    [comment] = site.bot_comments(red)
-    assert "+const total = [1, 2].length;" in comment
+    fork = site.fork("visitor")
+    red = opened(playground, fork, {"src/total.js": UGLY})
+    [review] = red.reviews
+    fixed = fork.commit_suggestions(red, review)
+    playground.settle(timeout=300)
+    assert (fork.read("src/total.js", fixed), site.conclusions(fixed)) == (TIDY, {"success"})
     assert (site.bot_pulls, site.bot_branches) == ([], [])
 
 

@@ -105,3 +105,26 @@ def test_a_repeated_reaction_is_not_doubled(shop, call):
     comment = shop.comment(shop.open_issue("Hello"), "/evo help")
     path = f"/issues/comments/{comment.id}/reactions"
     assert [call("POST", path, content="eyes").status_code for _ in range(2)] == [201, 200]
+
+
+@pytest.mark.parametrize(
+    ("place", "status"),
+    [
+        ({"line": 4}, 200),
+        ({"start_line": 1, "line": 4}, 200),
+        ({"line": 5}, 422),
+        ({"start_line": 4, "line": 4}, 422),
+        ({"start_line": 1, "line": 20}, 422),
+        ({"path": "README.md", "line": 1}, 422),
+    ],
+)
+def test_a_review_comment_must_lie_in_one_hunk_of_the_diff(shop, call, place, status):
+    middle = "".join(f"{number}\n" for number in range(2, 20))
+    shop.commit({"long.txt": f"1\n{middle}20\n"})
+    shop.commit({"long.txt": f"first\n{middle}last\n"}, branch="ends")
+    shop.open_pull("ends")
+    comments = [{"path": "long.txt", "body": "Why?"} | place]
+    assert call("POST", "/pulls/1/reviews", event="COMMENT", comments=comments).status_code == 422
+    assert (
+        call("POST", "/pulls/1/reviews", event="COMMENT", body="Hm", comments=comments).status_code == status
+    )

@@ -8,7 +8,7 @@ from bot.playground import merges, pulls
 from bot.playground.api.issues import edit, selected
 from bot.playground.api.routing import Call, Routes, asked, optional, page, required
 from bot.playground.shapes import commits, threads
-from bot.playground.state import Json, Pull, Refused, invalid
+from bot.playground.state import Json, Pull, Refused, ReviewComment, invalid
 
 routes = Routes(__name__)
 READ, WRITE = "pull_requests:read", "pull_requests:write"
@@ -112,11 +112,17 @@ def create_review(call: Call, number: int) -> Json:
     pull, state = call.pull(number), REVIEW_STATES.get(required("event", str))
     if not state:
         raise invalid("PullRequestReview", f"event must be one of {', '.join(REVIEW_STATES)}")
+    body, now = optional("body", str) or "", call.hub.clock.now()
+    if not body and state != "APPROVED":
+        raise invalid("PullRequestReview", "body is required when the event is REQUEST_CHANGES or COMMENT")
     try:
-        remarks = [(each["path"], each["line"], each["body"]) for each in optional("comments", list) or []]
+        comments = [
+            ReviewComment(each["path"], each["line"], each["body"], each.get("start_line"), created_at=now)
+            for each in optional("comments", list) or []
+        ]
     except (KeyError, TypeError) as error:
         raise invalid("PullRequestReview", "a comment needs path, line and body") from error
-    review = pulls.review(call.hub, pull, call.sender, state, optional("body", str) or "", remarks)
+    review = pulls.review(call.hub, pull, call.sender, state, body, comments, optional("commit_id", str))
     return threads.review(pull, review)
 
 

@@ -216,6 +216,7 @@ def review_comment(thread: Pull, parent: Review, record: ReviewComment) -> Json:
         "path": record.path,
         "line": record.line,
         "side": "RIGHT",
+        **({"start_line": record.start_line, "start_side": "RIGHT"} if record.start_line else {}),
         "body": record.body,
         "updated_at": stamp(record.created_at),
     }

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import islice
 
-from bot.drivers.app.cases import branch, closing, direct, govern, pull_request, report
+from bot.drivers.app.cases import branch, closing, direct, govern, pull_request, report, review
 from bot.drivers.app.cases.stack import Stack
 from bot.drivers.app.context import Context
 from bot.drivers.app.services import now
@@ -41,7 +41,7 @@ def propose(
             return _ask_for_approval(ctx, offered, step)
         offered = offered.with_work(progress=step.progress, waits_for="checks", tool_run=None)
         if obstacle:
-            return _suggest(ctx, offered, step.problem.kept.then(step.mutation.change), obstacle)
+            return _suggest(ctx, subject, offered, step.problem.kept.then(step.mutation.change), obstacle)
         return _push(ctx, subject, offered, step, parent)
     except Declined as declined:
         declined.case = case.with_work(progress=case.progress.replace(blamed=step.progress.blamed))
@@ -115,10 +115,11 @@ def _ask_for_approval(ctx: Context, case: CaseRecord, step: NeedsApproval) -> No
         closing.save(ctx, case)
 
 
-def _suggest(ctx: Context, case: CaseRecord, change: Change, obstacle: str) -> None:
+def _suggest(ctx: Context, subject: Subject, case: CaseRecord, change: Change, obstacle: str) -> None:
     """A push that leaves the patch as it was is no reason to say it, or record it, again."""
     said = [(last.result, last.patch, last.reason) for last in ctx.memory.cases_of(case.subject)[-1:]]
     if case.asked or said != [("suggested", case.patch, obstacle)]:
+        case = case.with_work(suggestions=review.suggest(ctx, subject, case, change))
         closing.end(ctx, case, "suggested", obstacle, change)
 
 
@@ -139,7 +140,7 @@ def _push(ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApp
             is_recorded = False
             ctx.enqueue("subject", subject.priority, key=subject.key)  # CI may have ended already.
     except RefusedError as error:
-        return _suggest(ctx, case, step.problem.kept.then(step.mutation.change), str(error))
+        return _suggest(ctx, subject, case, step.problem.kept.then(step.mutation.change), str(error))
     try:
         return pull_request.publish(ctx, subject, case)
     finally:
