@@ -119,7 +119,7 @@ def test_a_warning_in_a_green_log_is_fixed_by_a_known_gene_with_no_model(playgro
     shop.commit(logging_in("door") | samples.workflow(run="python -W default -m unittest"), "Only warn")
 
     turned_on(playground, shop)
-    [fix] = shop.bot_pulls
+    [fix] = [pull for pull in shop.bot_pulls if pull.head.startswith("evo/cycle")]
     assert not fix.draft
     assert ".warning('door')" in shop.read("test_door.py", fix.head)
     assert model.requests == []

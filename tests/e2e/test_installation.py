@@ -18,8 +18,12 @@ from tests.e2e.story import AGAIN, answer, fixed_pull, knowing, offered, relapse
 
 pytestmark = pytest.mark.full
 
-STRICT = samples.BROKEN["test_settings.py"].replace('"user": "a"}})\n', '"user": "b"}})\n')
-"""A test that the fix does not satisfy."""
+STUBBORN = samples.BROKEN | {
+    "settings.py": samples.BROKEN["settings.py"].replace(
+        "Mapping):", 'Mapping) and getattr(collections, "Map" + "ping"):'
+    )
+}
+"""The same line fails in the same way after the fix."""
 
 
 class Organisation:
@@ -291,9 +295,7 @@ def test_spread_keeps_one_comment_with_each_repositorys_state(playground, org):
 
 def test_failing_canaries_revoke_a_gene_before_the_rest_see_it(playground, org):
     origin = org.source("origin", org.trust)
-    others = [
-        org.red(f"strict-{n}", org.trust, samples.BROKEN | {"test_settings.py": STRICT}) for n in range(5)
-    ]
+    others = [org.red(f"strict-{n}", org.trust, STUBBORN) for n in range(5)]
     playground.settle()
     assert origin.genes[0]["state"] == "revoked"
     assert 2 <= sum(len(project.bot_pulls) for project in others) <= 3
@@ -302,8 +304,7 @@ def test_failing_canaries_revoke_a_gene_before_the_rest_see_it(playground, org):
 
 def test_when_its_canaries_do_not_promote_a_gene_a_writer_can(playground, org):
     origin = org.source("origin")
-    strict = samples.BROKEN | {"test_settings.py": STRICT}
-    for name, files in (("one", strict), ("two", strict), ("three", samples.BROKEN)):
+    for name, files in (("one", STUBBORN), ("two", STUBBORN), ("three", samples.BROKEN)):
         org.red(name, org.trust, files)
     playground.settle()
     approving, last = org.red("approving", org.trust), org.red("last", org.trust)

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.playground import samples
+from bot.playground.seed import seed, vouched
 from tests.e2e.story import answer, knowing, offered, relapse
 
 pytestmark = pytest.mark.full
@@ -66,12 +67,14 @@ def test_a_dependabot_branch_gets_the_patch_in_a_comment(playground):
     [(True, [], False), (False, ["workflows"], False), (True, ["workflows"], True)],
 )
 def test_a_workflow_edit_needs_both_the_permission_and_consent(playground, consent, grant, pushed):
-    old, new = (
-        samples.workflow(run=f"python -c 'import collections.abc; collections.{n}'")
-        for n in ("Mapping", "abc.Mapping")
+    old, error = samples.workflow(), "actions/setup-python@v5 is too old"
+    new = {path: text.replace("@v5", "@v6") for path, text in old.items()}
+    shop = playground.project(
+        samples.PROJECT | {".github/evo.yml": f"allow_workflow_edits: {consent}"}, grant=grant
     )
-    shop = knowing(playground, config=f"allow_workflow_edits: {consent}", broken=old, fix=new, grant=grant)
-    red = relapse(shop, old)
+    seed(shop, [vouched(old, new, error)])
+    guard = f"if '@v5' in open('{samples.WORKFLOW}').read():\n    raise AttributeError('{error}')\n"
+    red = relapse(shop, {"test_ci.py": guard})
     playground.settle()
     assert bool(shop.bot_pulls) == pushed
     assert ("```diff" in shop.bot_comments(red)[0]) != pushed

@@ -64,7 +64,7 @@ def episodes_in(sources: Sources, streak: Streak, branch: str) -> Iterator[tuple
             branch,
             reds,
             (reds[0].check.name,),
-            tree=sources.clone.tree(reds[-1].sha),
+            tree=sources.clone.tree(commit) if (commit := sources.commit(reds[-1].sha)) else None,
         )
         for reds in groups
     ]

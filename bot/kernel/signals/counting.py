@@ -53,7 +53,9 @@ def tests_run(lines: Sequence[str]) -> int | None:
     runs = list(_runs(lines))
     # A script may run a failed suite again, which adds no tests.
     repeated = sum(run.tests for run, later in pairwise(runs) if run.failed and run.tests == later.tests)
-    return sum(run.tests for run in runs) - repeated if runs else None
+    # unittest counts a module that it could not import as a test.
+    unloaded = sum(line.startswith("ERROR: ") and "unittest.loader._FailedTest" in line for line in lines)
+    return max(sum(run.tests for run in runs) - repeated - unloaded, 0) if runs else None
 
 
 def _runs(lines: Sequence[str]) -> Iterator[_Run]:

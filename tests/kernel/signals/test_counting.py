@@ -42,3 +42,8 @@ def test_tests_that_passed_or_failed_are_counted(output, count):
 @pytest.mark.parametrize("name", ["pytest-long", "unittest", "jest", "vitest", "mocha", "cargo-test"])
 def test_the_real_runners_are_counted(name):
     assert read_log(sample(name)).tests_run >= 1
+
+
+def test_a_module_that_unittest_could_not_import_is_no_test():
+    log = "ERROR: test_a (unittest.loader._FailedTest.test_a)\n\nRan 3 tests in 0.001s\n\nFAILED (errors=1)\n"
+    assert count_tests(log) == 2
