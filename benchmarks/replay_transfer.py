@@ -8,12 +8,12 @@ pattern, and each log is model-written in the failing tool's style. CLONES holds
 import argparse
 import json
 from collections import Counter, defaultdict
-from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from benchmarks.replay_cases import replayed
+from benchmarks.replay_cases import replayed, taught
 from bot.git import Repository
+from bot.kernel.memory.memory import Memory
 
 
 def load(row: dict[str, Any], clones: Path) -> dict[str, Any]:
@@ -22,8 +22,8 @@ def load(row: dict[str, Any], clones: Path) -> dict[str, Any]:
     return row | {"before": {row["path"]: before}, "after": {row["path"]: after}}
 
 
-def outcome(teacher: dict[str, Any], target: dict[str, Any]) -> str:
-    if (tree := replayed(teacher, target)) is None:
+def outcome(memory: Memory, target: dict[str, Any]) -> str:
+    if (tree := replayed(memory, target)) is None:
         return "declined"
     ours, theirs = ("".join(side.get(target["path"], "").split()) for side in (tree, target["after"]))
     return "same" if ours == theirs else "different"
@@ -41,7 +41,10 @@ def main() -> None:
             families[row["family"]].append(load(row, args.clones))
     total: Counter[str] = Counter()
     for family, fixes in sorted(families.items()):
-        counts = Counter(outcome(a, b) for a, b in permutations(fixes, 2) if a["repo"] != b["repo"])
+        counts: Counter[str] = Counter()
+        for teacher in fixes:
+            with taught(teacher) as memory:
+                counts.update(outcome(memory, each) for each in fixes if each["repo"] != teacher["repo"])
         print(f"{family:<20}{dict(counts)}")
         total += counts
     print(f"{'all':<20}{dict(total)}")

@@ -171,7 +171,9 @@ def _path(name: str, language: str) -> Path:
     """A module of Go or JavaScript is one part, whatever slashes it holds."""
     known, _ = _language(language)
     slashed = (
-        re.match(r"(?:[^\s]*/)?[\w:@-]+(?:\.v\d+)?", name) if known.name in ("go", "javascript") else None
+        re.match(r"(?:[^\s]*/)?[\w:@-]+(?:\.(?:v\d+|[cm]?js)\b)?", name)
+        if known.name in ("go", "javascript")
+        else None
     )
     first = slashed[0] if slashed else name.partition(known.dot)[0]
     rest = name[len(first) :].split(known.dot)
