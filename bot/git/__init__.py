@@ -12,6 +12,7 @@ from bot.git.errors import (
 )
 from bot.git.objects import Commit, Identity
 from bot.git.repository import Repository
+from bot.git.shallow import ShallowClone
 from bot.git.store_backend import BranchBackend
 from bot.git.worktree import WorkTree
 
@@ -25,6 +26,7 @@ __all__ = [
     "LeaseLostError",
     "RefusedError",
     "Repository",
+    "ShallowClone",
     "TooLargeError",
     "UnavailableError",
     "WorkTree",

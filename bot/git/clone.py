@@ -123,10 +123,14 @@ class Clone(Repository):
                 done = self._call(turn.fileno(), *_FETCH, *arguments)
             if done.returncode and _DAMAGE.search(complaint(done.stderr)):
                 self._start_afresh()
-                done = self._call(turn.fileno(), *_FETCH, *arguments, _BRANCHES)
+                done = self._call(turn.fileno(), *_FETCH, *arguments, *self._refill())
         if done.returncode and not _GONE.search(complaint(done.stderr)):
             raise self._remote_error(done)
         return not done.returncode
+
+    def _refill(self) -> list[str]:
+        """What else to fetch into a clone that has just been emptied."""
+        return [_BRANCHES]
 
     def _call(self, lock: int, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         token = self._token() if callable(self._token) else self._token

@@ -4,21 +4,21 @@ import io
 import time
 import zipfile
 import zlib
-from collections import deque
-from collections.abc import Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 from urllib.parse import quote
 
 from bot.github.api import Api, Json
-from bot.github.checks import Check, Checks, Run
+from bot.github.checks import NIGHTLY_EVENTS, TEST_EVENTS, Check, Checks, Run
 from bot.github.errors import Forbidden, GitHubError, Gone, NotFound, TooLarge, Unavailable
 from bot.github.values import Annotation, RepoInfo, stamp
 
 MB = 1024 * 1024
 MAX_DOWNLOAD = 256 * MB
-MAX_LISTED = 1000
+PAGE, MAX_LISTED = 100, 1000
 LOG_DELAY = timedelta(minutes=2)
 """How long after a job ends its log may still be on its way."""
 LOG_PAUSES = (0, 0.5, 1.5)
@@ -29,28 +29,57 @@ class Actions:
         self._api = api
         self._path = f"/repos/{info.full_name}"
 
-    def checks(self, sha: str) -> Checks:
-        """Three requests, and one more for each run that was rerun."""
+    def checks(self, sha: str, runs: Sequence[Run] | None = None, *, statuses: bool = True) -> Checks:
+        """Three requests, and one more for each run that was rerun. `runs` saves one, if they are known."""
         commit = f"{self._path}/commits/{sha}"
         # Runs come first: one that is seen to have finished has all its checks in the next answer.
-        runs = list(self.runs(sha=sha))
-        check_runs = self._check_runs(commit, runs)
-        suites = {run.suite for run in runs}
-        actions = [data for data in check_runs if (data.get("app") or {}).get("slug") == "github-actions"]
-        if any(data["check_suite"]["id"] not in suites for data in actions):
-            runs += [run for run in self.runs(sha=sha) if run.suite not in suites]
+        runs = list(self.runs_of(sha) if runs is None else runs)
+        if len(runs) >= PAGE:
+            runs = self._tests_among_many(sha, runs)
+            check_runs = self._check_runs(runs, self._by_suite(commit, runs))
+        else:
+            check_runs = self._check_runs(runs, self._listed(commit))
+            suites = {run.suite for run in runs}
+            if any(_is_actions(data) and data["check_suite"]["id"] not in suites for data in check_runs):
+                runs += [run for run in self.runs(sha=sha) if run.suite not in suites]
         attempts = {
             int(job["check_run_url"].rpartition("/")[2]): job["run_attempt"]
             for run in runs
             if run.attempt > 1
             for job in self._jobs(run)
         }
-        return Checks.read(sha, check_runs, self._api.pages(f"{commit}/status", "statuses"), runs, attempts)
+        reported = self._api.pages(f"{commit}/status", "statuses") if statuses else ()
+        return Checks.read(sha, check_runs, reported, runs, attempts)
 
-    def _check_runs(self, commit: str, runs: list[Run]) -> list[Json]:
+    def runs_of(self, sha: str) -> list[Run]:
+        """The newest page of a commit's runs."""
+        return list(islice(self.runs(sha=sha), PAGE))
+
+    def _tests_among_many(self, sha: str, newest: Sequence[Run]) -> list[Run]:
+        """Scheduled and comment runs pile up on a quiet branch. Keep each nightly workflow's last two."""
+        tests = [run for event in sorted(TEST_EVENTS) for run in self.runs(sha=sha, event=event)]
+        nightly: dict[str, list[Run]] = defaultdict(list)
+        for event in sorted(NIGHTLY_EVENTS):
+            crowded_out = any(run.event != event for run in newest)
+            for run in islice(self.runs(sha=sha, event=event), PAGE) if crowded_out else newest:
+                nightly[run.workflow].append(run)
+        latest = (sorted(runs, key=lambda run: run.id)[-2:] for runs in nightly.values())
+        return [*tests, *chain.from_iterable(latest)]
+
+    def _by_suite(self, commit: str, runs: Sequence[Run]) -> Iterator[Json]:
+        """A commit's own listing holds only its newest 1,000 suites, and CI's are the oldest."""
+        first = islice(self._api.pages(f"{commit}/check-suites", "check_suites"), PAGE)
+        outside = [data["id"] for data in first if data["latest_check_runs_count"] and not _is_actions(data)]
+        for suite in (*(run.suite for run in runs), *outside):
+            yield from self._listed(f"{self._path}/check-suites/{suite}")
+
+    def _listed(self, parent: str) -> Iterator[Json]:
+        return self._api.pages(f"{parent}/check-runs", "check_runs", filter="all")
+
+    def _check_runs(self, runs: Sequence[Run], listed: Iterator[Json]) -> list[Json]:
         """A fine-grained token cannot read a private repository's checks. Actions' jobs say the same."""
         try:
-            return list(self._api.pages(f"{commit}/check-runs", "check_runs", filter="all"))
+            return list(listed)
         except Forbidden as error:
             if "personal access token" not in str(error):
                 raise
@@ -151,6 +180,10 @@ class Actions:
         except NotFound:
             return False
         return True
+
+
+def _is_actions(data: Json) -> bool:
+    return (data.get("app") or {}).get("slug") == "github-actions"
 
 
 def _between(since: datetime | None, until: datetime | None) -> str | None:

@@ -1,9 +1,10 @@
 """The rules on a repository's branches, and commits that GitHub signs for those that demand it."""
 
 import base64
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from itertools import islice
 from urllib.parse import quote
 
 from bot.github.api import Api, Json
@@ -12,6 +13,7 @@ from bot.github.values import RepoInfo
 from bot.kernel.change import REGULAR, Change, FileChange, encode
 
 NO_COMMIT = "0" * 40
+LONGEST_INLINE = 100_000
 MOVE = """
 mutation($repository: ID!, $updates: [RefUpdate!]!) {
   updateRefs(input: {repositoryId: $repository, refUpdates: $updates}) { clientMutationId }
@@ -42,6 +44,7 @@ class Branches:
     def __init__(self, api: Api, info: RepoInfo) -> None:
         self._api = api
         self._path = f"/repos/{info.full_name}"
+        self._node = info.node_id
 
     def head(self, branch: str) -> str | None:
         found = self._branch(branch)
@@ -84,26 +87,21 @@ class Branches:
                     bypassed.add(ruleset)
         return frozenset(kind for ruleset, kind in rules.rules if ruleset not in bypassed)
 
-    def signed_commit(self, parent: str | None, change: Change, message: str) -> str:
-        """A commit on no branch yet. GitHub signs it because it names no author."""
+    def may_require_signatures(self, branches: Collection[str]) -> bool:
+        """Whether a merge into one of them may need signed commits. Classic protection does not say."""
+        listed = [
+            data["name"] for data in islice(self._api.pages(f"{self._path}/branches", protected="true"), 100)
+        ]
+        rules = (self.rules(branch) for branch in branches if branch in listed or len(listed) == 100)
+        return any(each.signatures or each.protected for each in rules)
+
+    def signed_commit(self, parent: str | None, tree: str | None, change: Change, message: str) -> str:
+        """A commit on no branch yet. GitHub signs it because it names no author.
+
+        `tree` is the parent's. A file that is not a regular one must have its mode in `change`.
+        """
         git = f"{self._path}/git"
-        root = self._api.get(f"{git}/commits/{parent}")["tree"]["sha"] if parent else None
-
-        @cache
-        def folder(path: str) -> dict[str, Json]:
-            above, _, name = path.rpartition("/")
-            sha = folder(above).get(name, {}).get("sha") if path else root
-            return (
-                {entry["path"]: entry for entry in self._api.get(f"{git}/trees/{sha}")["tree"]} if sha else {}
-            )
-
-        def entry(file: FileChange) -> Json:
-            above, _, name = file.path.rpartition("/")
-            mode = file.mode or (REGULAR if file.before is None else folder(above)[name]["mode"])
-            sha = None if file.after is None else self._blob(file.after)
-            return {"path": file.path, "mode": mode, "type": "blob", "sha": sha}
-
-        tree = self._api.post(f"{git}/trees", base_tree=root, tree=list(map(entry, change)))["sha"]
+        tree = self._api.post(f"{git}/trees", base_tree=tree, tree=list(map(self._entry, change)))["sha"]
         parents = [parent] if parent else []
         return str(self._api.post(f"{git}/commits", message=message, tree=tree, parents=parents)["sha"])
 
@@ -115,11 +113,19 @@ class Branches:
             "afterOid": sha,
             "force": True,
         }
-        self._api.graphql(MOVE, repository=self._api.get(self._path)["node_id"], updates=[update])
+        self._api.graphql(MOVE, repository=self._node, updates=[update])
 
-    def _blob(self, text: str) -> str:
-        content = base64.b64encode(encode(text)).decode()
-        return str(self._api.post(f"{self._path}/git/blobs", content=content, encoding="base64")["sha"])
+    def _entry(self, file: FileChange) -> Json:
+        """Short ASCII text goes along with the tree. Anything else takes a request, to arrive unchanged."""
+        entry = {"path": file.path, "mode": file.mode or REGULAR, "type": "blob"}
+        if file.after is None:
+            return entry | {"sha": None}
+        if 0 < len(file.after) <= LONGEST_INLINE and file.after.isascii() and "\0" not in file.after:
+            return entry | {"content": file.after}
+        content = base64.b64encode(encode(file.after)).decode()
+        return entry | {
+            "sha": self._api.post(f"{self._path}/git/blobs", content=content, encoding="base64")["sha"]
+        }
 
     def _branch(self, branch: str) -> Json | None:
         try:

@@ -1,5 +1,6 @@
 """A repository's pull requests."""
 
+import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -7,6 +8,7 @@ from bot.github.api import Api
 from bot.github.errors import DraftsUnavailable, Rejected
 from bot.github.values import ForcePush, Issue, Pull, RepoInfo, Review, ReviewComment, User
 
+LATEST, FRESH_SECONDS = 30, 20
 READY = """
 mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { pullRequest { isDraft } } }
 """
@@ -29,6 +31,8 @@ class Pulls:
         self._api = api
         self._info = info
         self._path = f"/repos/{info.full_name}"
+        self._latest: list[Pull] = []
+        self._stale_at = 0.0
 
     def get(self, number: int) -> Pull:
         return Pull.read(self._api.get(f"{self._path}/pulls/{number}"))
@@ -41,6 +45,22 @@ class Pulls:
             head = f"{self._info.owner}:{head}"
         query = {"state": state, "head": head, "base": base, "sort": "updated", "direction": "desc"}
         return map(Pull.read, self._api.pages(f"{self._path}/pulls", **query))
+
+    def latest(self) -> list[Pull]:
+        """Those that changed last, in any state. One answer serves until it is old, or this object writes."""
+        if time.monotonic() >= self._stale_at:
+            query = {"state": "all", "sort": "updated", "direction": "desc", "per_page": LATEST}
+            self._latest = list(map(Pull.read, self._api.get(f"{self._path}/pulls", **query)))
+            self._stale_at = time.monotonic() + FRESH_SECONDS
+        return self._latest
+
+    def from_branch(self, branch: str) -> Iterator[Pull]:
+        """In any state, most recently updated first. Those among the latest cost no further request."""
+        latest = self.latest()
+        found = {pull.number: pull for pull in latest if pull.head_ref == branch and not pull.from_fork}
+        yield from found.values()
+        if len(latest) == LATEST:
+            yield from (pull for pull in self.find("all", head=branch) if pull.number not in found)
 
     def of_commit(self, sha: str) -> list[Pull]:
         """Misses pull requests from forks: use `find` for those."""
@@ -65,6 +85,7 @@ class Pulls:
     def open(self, *, head: str, base: str, title: str, body: str, draft: bool = True) -> Pull:
         """Opens a pull request, or returns the one already open between these branches, whoever wrote it."""
         fields = {"head": head, "base": base, "title": title, "body": body, "draft": draft}
+        self._stale_at = 0
         try:
             return Pull.read(self._api.post(f"{self._path}/pulls", **fields))
         except Rejected as error:
@@ -84,15 +105,17 @@ class Pulls:
         base: str | None = None,
         state: str | None = None,
     ) -> Pull:
-        path = f"{self._path}/pulls/{number}"
+        path, self._stale_at = f"{self._path}/pulls/{number}", 0
         return Pull.read(self._api.patch(path, title=title, body=body, base=base, state=state))
 
     def ready(self, pull: Pull) -> None:
         if pull.draft:
+            self._stale_at = 0
             self._api.graphql(READY, id=pull.node_id)
 
     def to_draft(self, pull: Pull) -> None:
         if not pull.draft:
+            self._stale_at = 0
             self._api.graphql(TO_DRAFT, id=pull.node_id)
 
     def reviews(self, number: int) -> list[Review]:

@@ -2,14 +2,14 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import quote
 
 from bot.github.actions import Actions
 from bot.github.api import PUBLIC_API, Api, Connection, Credentials, RateLimit
 from bot.github.branches import Branches
-from bot.github.checks import Checks
+from bot.github.checks import Checks, Run
 from bot.github.errors import NotFound, TooLarge
 from bot.github.issues import Comments, Issues
 from bot.github.pulls import Pulls
@@ -63,9 +63,10 @@ class Repo:
         """Whether the installation has accepted that permission. A personal token reports none."""
         return grants(self.permissions, permission, level)
 
-    def checks(self, sha: str) -> Checks:
+    def checks(self, sha: str, runs: Sequence[Run] | None = None, *, statuses: bool = True) -> Checks:
         """What CI says of a commit, without the workflow runs that are no tests of it."""
-        return self.actions.checks(sha).where(lambda run: run.is_test(self.info.default_branch))
+        checks = self.actions.checks(sha, runs, statuses=statuses)
+        return checks.where(lambda run: run.is_test(self.info.default_branch))
 
     def file(self, path: str, ref: str | None = None) -> str | None:
         """A file's text, by default on the default branch."""

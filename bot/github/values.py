@@ -107,6 +107,7 @@ class RepoInfo:
     pushed_at: datetime | None = None
     open_threads: int = 0
     """Issues and pull requests."""
+    node_id: str = ""
 
     @property
     def owner(self) -> str:
@@ -127,6 +128,7 @@ class RepoInfo:
             created_at=moment(data.get("created_at")),
             pushed_at=moment(data.get("pushed_at")),
             open_threads=data.get("open_issues_count", 0),
+            node_id=data.get("node_id", ""),
         )
 
 

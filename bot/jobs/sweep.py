@@ -66,7 +66,7 @@ def _is_quiet(ctx: Context, tip: str) -> bool:
     if routing.is_settled(ctx, key_of(ctx.info.default_branch), tip):
         return True
     dormant = ctx.info.pushed_at and now() - ctx.info.pushed_at > RECENT
-    if dormant and ctx.cache.get(ctx.key("dormant")) != tip and ctx.checks(tip).red:
+    if dormant and ctx.cache.get(ctx.key("dormant")) != tip and ctx.ci.checks(tip).red:
         return False
     if dormant:
         ctx.cache.set(ctx.key("dormant"), tip, 3 * DAY)

@@ -1,5 +1,7 @@
 """The merge button."""
 
+from collections.abc import Iterator
+
 from bot.playground import pulls, refs
 from bot.playground.bare import Signature
 from bot.playground.hub import Hub
@@ -15,6 +17,8 @@ def merge(hub: Hub, pull: Pull, sender: Account, method: str) -> str:
         raise Refused(405, "Pull Request is not mergeable")
     if pull.draft:
         raise Refused(405, "Pull Request is still a draft")
+    if broken := list(_violations(pull, method)):
+        raise Refused(405, "\n\n".join(["Repository rule violations found", *broken]))
     pulls.try_merge(hub, pull)
     now = hub.clock.now()
     github = hub.account("web-flow").signature(now)
@@ -27,6 +31,42 @@ def merge(hub: Hub, pull: Pull, sender: Account, method: str) -> str:
     pulls.mark_merged(hub, pull, sender, sha)
     refs.move(hub, pull.repo, sender, f"refs/heads/{pull.base}", sha)
     return sha
+
+
+def _violations(pull: Pull, method: str) -> Iterator[str]:
+    """The rules of the base branch that this merge would break. Nobody is on a bypass list."""
+    repo, required = pull.repo, set(pull.repo.protected.get(pull.base, ()))
+    for rule in refs.rules(repo, pull.base):
+        kind, parameters = rule["type"], rule.get("parameters", {})
+        required |= {check["context"] for check in parameters.get("required_status_checks", ())}
+        if kind == "update":
+            yield "Cannot update this protected ref."
+        if kind == "required_linear_history" and method == "merge":
+            yield "This branch must not contain merge commits."
+        if kind == "required_signatures" and (method == "rebase" or _has_unsigned_commits(pull)):
+            yield "Commits must have verified signatures."  # GitHub cannot sign what it rebases.
+        if _approvals(pull) < (needed := parameters.get("required_approving_review_count", 0)):
+            yield f"At least {needed} approving review is required by reviewers with write access."
+    for name in sorted(required - _passed(pull)):
+        yield f'Required status check "{name}" has not succeeded.'
+
+
+def _has_unsigned_commits(pull: Pull) -> bool:
+    commits = pull.repo.git.log(f"{pull.repo.branches[pull.base]}..{pull.head_sha}")
+    return any(commit.sha not in pull.repo.signed for commit in commits)
+
+
+def _approvals(pull: Pull) -> int:
+    latest = {review.user: review.state for review in pull.reviews if review.state != "COMMENTED"}
+    writers = (user for user in latest if pull.repo.role(user) in ("write", "maintain", "admin"))
+    return sum(latest[user] == "APPROVED" for user in writers)
+
+
+def _passed(pull: Pull) -> set[str]:
+    repo, sha = pull.repo, pull.head_sha
+    results = {c.name: c.conclusion for suite in repo.suites if suite.sha == sha for c in suite.latest}
+    results |= {status.context: status.state for status in repo.statuses if status.sha == sha}
+    return {name for name, result in results.items() if result in ("success", "neutral", "skipped")}
 
 
 def _join(pull: Pull, method: str, author: Signature, github: Signature) -> str:

@@ -67,6 +67,7 @@ class Project:
         start: str | None = None,
         amend: bool = False,
         push: bool = True,
+        signed: bool = False,
     ) -> str:
         """Commit on top of `start`, else of the branch, else of the default branch. None deletes a file."""
         git, branches = self.repo.git, self.repo.branches
@@ -76,6 +77,8 @@ class Project:
         sha = git.commit_files(parent, files, message, author)
         if amend and parent:
             sha = git.write_commit(git.commit(sha).tree, git.commit(parent).parents, message, author, author)
+        if signed:
+            self.repo.signed.add(sha)
         if push:
             self.push(branch, sha)
         return sha
@@ -212,9 +215,13 @@ class Project:
         finally:
             self.hub.actions.release(self.repo)
 
-    def add_ruleset(self, branches: str, *rules: str, checks: Sequence[str] = ()) -> None:
-        """Rules by type, such as creation, pull_request or required_signatures, and required checks."""
+    def add_ruleset(self, branches: str, *rules: str, checks: Sequence[str] = (), approvals: int = 0) -> None:
+        """Rules by type, such as creation or required_signatures, and what a merge requires."""
         listed: list[Json] = [{"type": rule} for rule in rules]
+        if approvals:
+            listed.append(
+                {"type": "pull_request", "parameters": {"required_approving_review_count": approvals}}
+            )
         if checks:
             contexts = [{"context": name} for name in checks]
             parameters = {"required_status_checks": contexts, "strict_required_status_checks_policy": False}

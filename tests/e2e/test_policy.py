@@ -97,6 +97,30 @@ def test_where_signatures_are_required_the_fix_and_the_store_go_through_the_api(
     assert shop.genes[0]["successes"] == 1
 
 
+def test_a_fix_can_be_merged_where_only_the_default_branch_requires_signatures(playground):
+    shop = knowing(playground)
+    shop.add_ruleset("main", "required_signatures")
+    shop.commit(samples.BROKEN, branch="again", signed=True)
+    red = shop.open_pull("again")
+    playground.settle()
+    [fix] = shop.bot_pulls
+    shop.merge(fix)
+    shop.merge(red, "squash")
+    assert "collections.abc" in shop.read("settings.py")
+
+
+def test_a_fix_that_conflicts_with_the_base_is_shown_at_once_since_no_ci_would_run(playground):
+    shop = knowing(playground, samples.CODE | samples.workflow("pull_request"))
+    with playground.hub.webhooks.held():
+        shop.commit(samples.BROKEN | {"README.md": "# Ours\n"}, branch="again")
+        red = shop.open_pull("again")
+        shop.commit({"README.md": "# Theirs\n"})
+    playground.settle()
+    [comment] = shop.bot_comments(red)
+    assert "conflicts with main" in comment and "```diff" in comment
+    assert (shop.bot_pulls, shop.bot_branches) == ([], [])
+
+
 def test_a_failure_of_infrastructure_is_rerun_once_and_never_patched(playground):
     outage = samples.workflow(
         "push", "|\n          echo 'fatal: Could not resolve host: example.invalid'; exit 1"

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from bot.github import App, DraftsUnavailable, Forbidden, NotFound, Person, Rejected, Unavailable, verdict
 from bot.kernel.change import EXECUTABLE, Change, FileChange
 from bot.playground import samples
+from bot.playground.state import new_id
 
 
 @pytest.fixture
@@ -210,6 +212,26 @@ def test_three_requests_read_every_kind_of_check(github, connect):
     assert repo.rate_limit.remaining < repo.rate_limit.limit
 
 
+@pytest.mark.parametrize("event", ["issue_comment", "schedule"])
+def test_runs_that_pile_up_on_a_quiet_commit_hide_no_check_and_cost_little(github, connect, event):
+    shop = github.project(samples.workflow(on="push", run="exit 1"))
+    shop.report_check("main", "scan", "success")
+    github.settle()
+    [run] = shop.repo.runs
+    for _ in range(1100):
+        suite = replace(run.suite, id=new_id(), conclusion="success")
+        suite.checks = [replace(run.suite.checks[0], id=new_id(), suite=suite, conclusion="success")]
+        later = {"id": new_id(), "created_at": github.hub.clock.now(), "path": ".github/workflows/tidy.yml"}
+        shop.repo.suites.append(suite)
+        shop.repo.runs.append(replace(run, suite=suite, event=event, **later))
+    shop.repo.workflow_ids[".github/workflows/tidy.yml"] = new_id()
+    repo = connect(shop)
+    before = len(shop.bot_requests)
+    nightly = {"tidy / test": "green"} if event == "schedule" else {}
+    assert repo.checks(shop.head("main")).states == {"ci / test": "red", "other-ci / scan": "green"} | nightly
+    assert len(shop.bot_requests) - before <= 12
+
+
 def test_a_rerun_that_passes_is_seen_as_a_flake(github, connect, tmp_path):
     shop = github.project(samples.workflow(run=f"test -e {tmp_path}/ok"), grant=["actions"])
     github.settle()
@@ -252,15 +274,30 @@ def test_required_checks_come_from_rulesets_and_classic_protection(connect, shop
     assert branches.rules("evo/new").signatures
 
 
+def test_signatures_may_be_required_by_a_ruleset_or_behind_classic_protection(connect, shop):
+    for branch in ("signed", "classic", "checked"):
+        shop.push(branch, "main")
+    shop.add_ruleset("signed", "required_signatures")
+    shop.add_ruleset("checked", checks=["lint"])
+    shop.repo.protected["classic"] = []
+    needs = connect(shop).branches.may_require_signatures
+    assert [branch for branch in shop.repo.branches if needs(["main", branch])] == ["classic", "signed"]
+
+
 def test_a_signed_commit_keeps_modes_and_moves_a_branch_only_under_a_lease(connect, shop):
     shop.add_ruleset("evo/*", "required_signatures")
     branches = connect(shop).branches
     script = Change((FileChange("bin/tools/run", None, "old\n", EXECUTABLE),))
-    first = branches.signed_commit(shop.head("main"), script, "Add")
-    edit = Change(
-        (FileChange("bin/tools/run", "old\n", "\udcff\r\n"), FileChange("README.md", "# Shop\n", None))
+    first = branches.signed_commit(
+        shop.head("main"), shop.repo.git.commit(shop.head("main")).tree, script, "Add"
     )
-    second = branches.signed_commit(first, edit, "Edit")
+    edit = Change(
+        (
+            FileChange("bin/tools/run", "old\n", "\udcff\r\n", EXECUTABLE),
+            FileChange("README.md", "# Shop\n", None),
+        )
+    )
+    second = branches.signed_commit(first, shop.repo.git.commit(first).tree, edit, "Edit")
     branches.move("evo/x", first, expected=None)
     for stale in (None, shop.head("main")):
         with pytest.raises(Rejected):

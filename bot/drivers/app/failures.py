@@ -108,9 +108,9 @@ def read_failure(repo: Repo, check: Check, secrets: Sequence[str], matchers: Seq
     return signals.read_report(title, check.output, notes, secrets=secrets, matchers=matchers)
 
 
-def checks_on(ctx: RepoView, sha: str) -> Checks:
+def checks_on(ctx: RepoView, sha: str, branch: str | None = None) -> Checks:
     """Without the checks that the repository ignores. A job that is allowed to fail is not red."""
-    checks = ctx.checks(sha).without(ctx.config.ignore_checks)
+    checks = ctx.ci.checks(sha, branch).without(ctx.config.ignore_checks)
     if len(checks.red) < 2 or not ctx.clone.lookup(sha):
         return checks
     # Beside a real failure, only its workflow tells such a job apart.
@@ -140,16 +140,16 @@ def standing(ctx: RepoView, branch: str, sha: str, names: Collection[str] = ()) 
 
     Given `names` that all reported at `sha`, it looks no further back.
     """
-    checks = checks_on(ctx, sha).on(branch, ctx.info.id)
+    checks = checks_on(ctx, sha, branch).on(branch, ctx.info.id)
     if names and set(names) <= checks.states.keys():
         return checks
     latest: dict[str, Run] = {run.workflow: run for run in checks.runs}
-    for run in ctx.push_runs(branch):
+    for run in ctx.ci.push_runs(branch):
         if run.head_repository == ctx.info.id and run.state in (State.RED, State.GREEN, State.PENDING):
             latest.setdefault(run.workflow, run)
     for run in latest.values():
         if run.sha != sha and run.state is not State.GREEN and _still_defined(ctx, run, sha):
-            older = [check for check in checks_on(ctx, run.sha).current if check.run_id == run.id]
+            older = [check for check in checks_on(ctx, run.sha, branch).current if check.run_id == run.id]
             checks = replace(checks, current=(*checks.current, *older), runs=(*checks.runs, run))
     return checks
 

@@ -8,11 +8,12 @@ from pydantic import TypeAdapter
 from bot.drivers.app.services import DAY
 from bot.drivers.app.view import RepoView
 from bot.github import Check, Run, State
+from bot.github.actions import PAGE
 from bot.kernel.signals import read_versions
 from bot.kernel.signals.failure import Failure, Versioned
 from bot.kernel.since_green import GreenRun, SinceGreen, compare
 
-MOST_RUNS, MOST_COMMITS = 100, 5
+MOST_COMMITS = 5
 _Found = tuple[str, tuple[Versioned, ...]] | None
 _GREEN = TypeAdapter[_Found](_Found)
 
@@ -43,8 +44,8 @@ def _last_green(ctx: RepoView, check: Check, red: Run) -> _Found:
     """The commit of that run, and its versions. A job may pass in a run that another job failed."""
     runs = list(_earlier(ctx, red))
     nearest = [*runs[: MOST_COMMITS - 1], *islice((run for run in runs if run.state is State.GREEN), 1)]
-    for sha in dict.fromkeys(run.sha for run in nearest):
-        checks, ids = ctx.repo.checks(sha), {run.id for run in runs}
+    for sha, branch in dict.fromkeys((run.sha, run.branch) for run in nearest):
+        checks, ids = ctx.ci.checks(sha, branch), {run.id for run in runs}
         jobs = (job for job in (*checks.current, *checks.earlier) if job.name == check.name)
         if green := [job for job in jobs if job.state is State.GREEN and job.run_id in ids]:
             log = ctx.repo.actions.log(max(green, key=lambda job: job.id))
@@ -58,5 +59,10 @@ def _earlier(ctx: RepoView, red: Run) -> Iterator[Run]:
     file = next((name for name in names if ctx.clone.read(red.sha, f".github/workflows/{name}")), None)
     places = [(red.branch, red.head_repository), (ctx.info.default_branch, ctx.info.id)]
     for branch, repository in dict.fromkeys(places) if file else ():
-        runs = islice(ctx.repo.actions.runs(workflow=file, branch=branch, until=red.created_at), MOST_RUNS)
+        page = ctx.ci.latest_runs(branch)
+        runs = [run for run in page if run.workflow == red.workflow]
+        if len(page) == PAGE and not any(run.state is State.GREEN and run.id <= red.id for run in runs):
+            runs = list(
+                islice(ctx.repo.actions.runs(workflow=file, branch=branch, until=red.created_at), PAGE)
+            )
         yield from (run for run in runs if run.id <= red.id and run.head_repository == repository)

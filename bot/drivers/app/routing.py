@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import islice
 
@@ -18,7 +18,7 @@ from bot.drivers.app.red_branch import repair
 from bot.drivers.app.services import DAY, now
 from bot.drivers.app.subject import Declined, Subject
 from bot.git.store_backend import BRANCH as STORE
-from bot.github import State
+from bot.github import NotFound, Rejected, State
 from bot.kernel.memory.assets import Gene
 from bot.queue import Priority
 
@@ -41,6 +41,9 @@ def branch(ctx: Context, name: str, routine: bool = False) -> None:
 
 
 def commit(ctx: Context, sha: str) -> None:
+    """A result has come that names no branch of ours: from CI other than Actions, or for a fork."""
+    with suppress(NotFound, Rejected):  # GitHub has dropped the commit.
+        ctx.ci.thorough(sha)
     names = [name for name, head in ctx.clone.heads.items() if head == sha]
     for name in names:
         branch(ctx, name)

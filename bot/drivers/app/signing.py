@@ -1,15 +1,18 @@
 """Where a branch takes only signed commits, GitHub makes and signs them in Evo's place."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from bot.git import Clone, GitError, LeaseLostError, RefusedError, UnavailableError
-from bot.github import Rejected, Repo
+from bot.git import GitError, LeaseLostError, RefusedError, ShallowClone, UnavailableError
+from bot.github import Forbidden, Rejected, Repo
+from bot.kernel.change import Change
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
-class SigningClone(Clone):
+class SigningClone(ShallowClone):
     def __init__(self, path: Path, repo: Repo) -> None:
         super().__init__(path, repo.info.clone_url, lambda: repo.token)
         self._repo, self._branches = repo, repo.branches
@@ -20,22 +23,39 @@ class SigningClone(Clone):
             return UnavailableError(f"GitHub may not know the new token yet. {error}")
         return error
 
-    def push(self, branch: str, sha: str | None, expected: str | None) -> None:
-        """A signed commit has the content of `sha` and another name, which `heads` then gives."""
+    def push(
+        self, branch: str, sha: str | None, expected: str | None, *, bound_for: Collection[str] = ()
+    ) -> None:
+        """`bound_for` names the branches that the commit is to be merged into, whose rules apply as well.
+
+        A signed commit has the content of `sha` and another name, which `heads` then gives.
+        """
+        if sha and bound_for and self._branches.may_require_signatures(bound_for):
+            return self._push_signed(branch, sha, expected)
         try:
-            super().push(branch, sha, expected)
+            return super().push(branch, sha, expected)
         except RefusedError as refusal:
             if sha is None or "signature" not in str(refusal).lower():
                 raise
-            commit = self.show(sha)
-            parent = next(iter(commit.parents), None)
-            signed = self._branches.signed_commit(
-                parent, self.change(parent or EMPTY_TREE, sha), commit.message
+            return self._push_signed(branch, sha, expected)
+
+    def _push_signed(self, branch: str, sha: str, expected: str | None) -> None:
+        commit, files = self.show(sha), self.tree(sha)
+        parent = next(iter(commit.parents), None)
+        change = Change(
+            tuple(
+                replace(file, mode=files.mode(file.path)) for file in self.change(parent or EMPTY_TREE, sha)
             )
-            try:
-                self._branches.move(branch, signed, expected=expected)
-            except Rejected as error:
-                if self.sync().get(branch) == expected:
-                    raise refusal from error
+        )
+        try:
+            signed = self._branches.signed_commit(
+                parent, parent and self.show(parent).tree, change, commit.message
+            )
+            self._branches.move(branch, signed, expected=expected)
+        except (Forbidden, Rejected) as error:
+            if self.sync().get(branch) != expected:
                 raise LeaseLostError(f"{branch} has moved since Evo last saw it") from error
-            self.sync()
+            may_pass = isinstance(error, Forbidden) and self._repo.has_young_token
+            kind = UnavailableError if may_pass else RefusedError
+            raise kind(f"GitHub refused the signed commit for {branch}: {error}") from error
+        self.sync()

@@ -64,6 +64,11 @@ class Subject:
         return self.probe != self.target
 
     @property
+    def branches(self) -> set[str]:
+        """Those that a fix will be merged into."""
+        return {self.target, self.probe}
+
+    @property
     def updater(self) -> str | None:
         """The bot that rebases its branch, if any does."""
         author = self.pull.author.login if self.pull else ""
@@ -92,7 +97,7 @@ class Subject:
         branch, owner = (
             (self.pull.head_ref, self.pull.head_repository) if self.pull else (self.target, ctx.info.id)
         )
-        return failures.checks_on(ctx, sha).on(branch, owner)
+        return failures.checks_on(ctx, sha, branch).on(branch, owner)
 
     def has_commit(self, ctx: RepoView, sha: str) -> bool:
         """Whether the commit is in the clone. A fork's is fetched."""
@@ -141,10 +146,12 @@ def of_branch(ctx: RepoView, branch: str) -> Subject | None:
         return None
     if branch == default:
         return Subject(key_of(branch), sha, branch, branch, Priority.RED_DEFAULT_BRANCH)
-    pulls = list(ctx.repo.pulls.find("all", head=branch))
-    if pull := next((pull for pull in pulls if pull.open), None):
-        return of_pull(ctx, pull)
-    if any(pull.head_sha == sha for pull in pulls):
+    was_closed = False
+    for pull in ctx.repo.pulls.from_branch(branch):
+        if pull.open:
+            return of_pull(ctx, pull)
+        was_closed |= pull.head_sha == sha
+    if was_closed:
         return None
     probe = branch if branch in ctx.config.learn_from else default
     return Subject(key_of(branch), sha, branch, probe, Priority.RED_PULL_REQUEST)

@@ -1,11 +1,11 @@
 """One repository as it stands, for code that only reads it."""
 
-from functools import cache, cached_property, partial
-from itertools import islice
+from functools import cached_property, partial
 
+from bot.drivers.app.ci import Ci
 from bot.drivers.app.services import DAY, MINUTE, Services, now
 from bot.drivers.app.signing import SigningClone
-from bot.git import BranchBackend, Clone, Identity, clone_path
+from bot.git import BranchBackend, Identity, clone_path
 from bot.git.store_backend import BRANCH as STORE
 from bot.github import Repo
 from bot.kernel.config import PATH, PATHS, Config, find, load_config
@@ -21,12 +21,7 @@ class RepoView:
         self.repo, self.info = repo, repo.info
         self.settings, self.secrets = services.settings, services.settings.secrets
         self.cache = services.cache.of(installation)
-        self.checks = cache(repo.checks)
-        """What CI says of a commit. A job asks once, since any news brings another job."""
-        self.push_runs = cache(
-            lambda branch: list(islice(repo.actions.runs(branch=branch, event="push"), 100))
-        )
-        """The latest workflow runs that pushes to a branch have started."""
+        self.ci = Ci(repo, self.cache)
         self._app, self._installation = services.app, installation
         self._path = clone_path(self.settings.evo_home, installation, repo.info.id)
 
@@ -35,7 +30,7 @@ class RepoView:
             self._local.close()
 
     @cached_property
-    def clone(self) -> Clone:
+    def clone(self) -> SigningClone:
         self._local.sync()
         vars(self).pop("config", None)  # It may have been read before there was a clone.
         return self._local
@@ -103,7 +98,7 @@ class RepoView:
         return text if isinstance(text, str) else None
 
     @cached_property
-    def _local(self) -> Clone:
+    def _local(self) -> SigningClone:
         return SigningClone(self._path, self.repo)
 
     @cached_property

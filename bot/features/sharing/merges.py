@@ -16,6 +16,7 @@ from bot.kernel.rewrite import attribute
 from bot.kernel.survival import survives
 
 MOST_COMMITS, MOST_FORCED, MOST_VERSIONS = 50, 10, 5
+MOST_ABOVE = 1_000_000
 
 
 def confirmed(source: RepoView, capsule: Capsule, evidence: Evidence) -> bool:
@@ -34,14 +35,15 @@ def confirmed(source: RepoView, capsule: Capsule, evidence: Evidence) -> bool:
 def _was_merged(source: RepoView, capsule: Capsule, evidence: Evidence) -> bool:
     """A commit inside a pull request does not count: what it held may have gone before the review."""
     clone, commit = source.clone, capsule.origin.commit
-    line = clone.git.run("rev-list", "--first-parent", str(source.tip)).decode().split()
-    if commit not in line or not survives(evidence.change, clone.tree(commit)):
+    above = clone.log(str(source.tip), since=commit, first_parent=True, limit=MOST_ABOVE)
+    is_on_the_line = above[-1].parents[:1] == (commit,) if above else commit == source.tip
+    if not is_on_the_line or not survives(evidence.change, clone.tree(commit)):
         return False
     pulls = [p for p in _pulls(source, capsule) if p.merged and p.base_ref == source.info.default_branch]
     pull = next((pull for pull in pulls if pull.merge_commit == commit), None)
     if pulls and not pull:
         return False
-    commits = line[line.index(commit) :][:MOST_COMMITS]
+    commits = [each.sha for each in clone.log(commit, first_parent=True, limit=MOST_COMMITS)]
     commits[1:1] = _proposed(source, pull) if pull else ()
     return all(_is_real(source, file, evidence, commits) for file in evidence.change)
 

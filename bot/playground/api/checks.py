@@ -9,6 +9,8 @@ from bot.playground.shapes import accounts, checks
 from bot.playground.state import Check, Json, Suite
 
 routes = Routes(__name__)
+MAX_SUITES = 1000
+"""A commit's check runs are listed from its newest suites only."""
 
 
 def _suites(call: Call, name: str) -> list[Suite]:
@@ -27,7 +29,16 @@ def listed(suite: Suite) -> list[Check]:
 
 @routes.for_repo("GET /commits/<path:name>/check-runs", "checks:read")
 def list_check_runs(call: Call, name: str) -> object:
-    found = [check for suite in _suites(call, name) for check in listed(suite)]
+    return _page_of_checks(_suites(call, name)[-MAX_SUITES:])
+
+
+@routes.for_repo("GET /check-suites/<int:number>/check-runs", "checks:read")
+def list_for_suite(call: Call, number: int) -> object:
+    return _page_of_checks([by_id(call.repo.suites, number)])
+
+
+def _page_of_checks(suites: list[Suite]) -> object:
+    found = [check for suite in suites for check in listed(suite)]
     wanted = [check for check in found if asked("check_name", check.name) and asked("status", check.status)]
     return page(sorted(wanted, key=lambda check: -check.id), checks.check_run, "check_runs")
 

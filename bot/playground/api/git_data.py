@@ -66,11 +66,15 @@ def get_tree(call: Call, sha: str) -> Json:
 def create_tree(call: Call) -> object:
     _require_history(call)
     git, base = call.repo.git, optional("base_tree", str)
+
+    def row(entry: Json) -> str:
+        if "content" in entry and "sha" in entry:
+            raise Refused(422, "Must supply either tree.sha or tree.content")
+        sha = git.write_blob(entry["content"].encode()) if "content" in entry else entry["sha"]
+        return f"{entry['mode'] if sha else 0} {sha or ZERO}\t{entry['path']}\0"
+
     try:
-        rows = [
-            f"{entry['mode'] if entry['sha'] else 0} {entry['sha'] or ZERO}\t{entry['path']}\0"
-            for entry in required("tree", list)
-        ]
+        rows = list(map(row, required("tree", list)))
         with tempfile.TemporaryDirectory() as folder:
             index = {"GIT_INDEX_FILE": f"{folder}/index"}
             git.run("read-tree", *(["--end-of-options", base] if base else ["--empty"]), data=b"", **index)

@@ -5,7 +5,7 @@ from functools import partial
 from flask import Response, request
 
 from bot.playground import refs
-from bot.playground.api.routing import Call, Routes, page
+from bot.playground.api.routing import Call, Routes, asked, page
 from bot.playground.shapes import accounts, commits
 from bot.playground.state import Json, Refused, not_found
 
@@ -32,14 +32,20 @@ def get_permission(call: Call, login: str) -> Json:
 
 @routes.for_repo("GET /branches", "contents:read")
 def list_branches(call: Call) -> object:
-    return page(list(call.repo.branches), partial(commits.short_branch, call.repo))
+    shapes = (commits.short_branch(call.repo, name) | _protection(call, name) for name in call.repo.branches)
+    return page([shape for shape in shapes if asked("protected", str(shape["protected"]).lower())], dict)
+
+
+def _protection(call: Call, name: str) -> Json:
+    """A ruleset also makes a branch count as protected."""
+    return {"protected": name in call.repo.protected or bool(refs.rules(call.repo, name))}
 
 
 @routes.for_repo("GET /branches/<path:name>", "contents:read")
 def get_branch(call: Call, name: str) -> Json:
     if name not in call.repo.branches:
         raise Refused(404, "Branch not found")
-    return commits.branch(call.repo, name)
+    return commits.branch(call.repo, name) | _protection(call, name)
 
 
 @routes.for_repo("GET /rules/branches/<path:name>", "metadata:read")

@@ -112,9 +112,7 @@ def pull_of(ctx: Context, case: CaseRecord) -> Pull | None:
         case.patch and (case.pull or case.branch in ctx.clone.heads or case.id in ctx.memory.cases)
     ):
         return None
-    return next(
-        (p for p in ctx.repo.pulls.find("all", head=case.branch) if p.author.login == ctx.login), None
-    )
+    return next((p for p in ctx.repo.pulls.from_branch(case.branch) if p.author.login == ctx.login), None)
 
 
 def is_fixed(ctx: Context, subject: Subject, case: CaseRecord) -> bool:

@@ -41,7 +41,7 @@ def push(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation) -
     case = case.with_work(seal=branch.seal(ctx, case, subject.sha, mutation.change), waits_for="push")
     sha = ctx.clone.commit(subject.sha, mutation.change, branch.message(ctx, case, mutation), ctx.author)
     closing.save(ctx, case)
-    ctx.clone.push(subject.target, sha, subject.sha)
+    ctx.clone.push(subject.target, sha, subject.sha, bound_for=subject.branches)
     govern.count(ctx, case)
     _pushed(ctx, subject, case, ctx.clone.heads[subject.target])
 
@@ -119,7 +119,7 @@ def _take_back(ctx: Context, subject: Subject, case: CaseRecord, top: str, reaso
     sealed = case.with_work(seal=branch.seal(ctx, case, case.commit, change))
     sha = ctx.clone.commit(case.commit, change, branch.message(ctx, sealed, undoing), ctx.author)
     with suppress(LeaseLostError, RefusedError):
-        ctx.clone.push(subject.target, sha, case.commit)
+        ctx.clone.push(subject.target, sha, case.commit, bound_for=subject.branches)
         return True
     return False
 

@@ -1,7 +1,6 @@
 """From a mutation to a commit on the case's branch, or to a diff in a comment where Evo may not push."""
 
 from contextlib import suppress
-from itertools import islice
 
 from bot.drivers.app.cases import branch, closing, direct, govern, pull_request, report, review
 from bot.drivers.app.cases.stack import Stack
@@ -82,7 +81,7 @@ def _obstacle(ctx: Context, subject: Subject, case: CaseRecord) -> str | None:
 def _require_wanted(ctx: Context, subject: Subject, case: CaseRecord) -> None:
     """A person may have closed an earlier fix a moment ago, so look before offering one."""
     if not case.pull:
-        for pull in islice(ctx.repo.pulls.find("closed"), 30):
+        for pull in ctx.repo.pulls.latest():
             if pull.author.login == ctx.login:
                 closing.catch_up(ctx, pull)
     if (rejection := ctx.memory.rejections.get(case.patch)) and not rejection.undone:
@@ -131,10 +130,12 @@ def _push(ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApp
     try:
         if not branch.holds_last_round(ctx, case):
             sha = _commit(ctx, subject, case, step.mutation, parent)
+            if obstacle := pull_request.conflict(ctx, subject, case, sha):
+                return _suggest(ctx, case, step.problem.kept.then(step.mutation.change), obstacle)
             if is_recorded := is_recorded or case.branch in ctx.clone.heads:
                 closing.save(ctx, case)
             pull_request.back_to_draft(ctx, subject, case)
-            ctx.clone.push(case.branch, sha, ctx.clone.heads.get(case.branch))
+            ctx.clone.push(case.branch, sha, ctx.clone.heads.get(case.branch), bound_for=subject.branches)
             govern.count(ctx, case)
         else:
             is_recorded = False

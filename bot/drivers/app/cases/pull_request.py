@@ -6,7 +6,7 @@ from datetime import timedelta
 from bot.drivers.app import notes
 from bot.drivers.app.cases import closing, govern, report
 from bot.drivers.app.cases.govern import Held
-from bot.drivers.app.cases.stack import first_red
+from bot.drivers.app.cases.stack import base_checks, first_red
 from bot.drivers.app.context import Context
 from bot.drivers.app.services import now
 from bot.drivers.app.subject import Subject
@@ -39,6 +39,18 @@ def placement(ctx: RepoView, subject: Subject, case: CaseRecord) -> Placement:
             subject.probe, obstacle=f"CI runs on no draft, and on nothing against {subject.target}"
         )
     return Placement(subject.target, draft=False)
+
+
+def conflict(ctx: RepoView, subject: Subject, case: CaseRecord, sha: str) -> str | None:
+    """Why CI could not test this commit: GitHub starts no `pull_request` run where there is a conflict."""
+    base = placement(ctx, subject, case).base if subject.probed else None
+    tip = ctx.clone.heads.get(base or "")
+    if not tip or tip == subject.fork_point(ctx, case.base) or not ctx.clone.merge(tip, sha)[1]:
+        return None
+    events = {(check.name, check.event) for check in base_checks(ctx, subject, case).current}
+    if any((name, "pull_request") in events and (name, "push") not in events for name in case.checks):
+        return f"the fixed branch conflicts with {base}, so CI would not test it"
+    return None
 
 
 def publish(ctx: Context, subject: Subject, case: CaseRecord) -> None:

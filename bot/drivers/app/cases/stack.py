@@ -63,7 +63,7 @@ def first_red(ctx: RepoView, subject: Subject, case: CaseRecord) -> Red:
         return red_on(ctx, subject, case, case.work.failing_test_sha)
     if subject.is_repair:
         red = failures.read(ctx, base_checks(ctx, subject, case).red)
-        return red if case.asked else inherited.own(ctx, subject, red) or red
+        return red if case.asked or _aims_at_all(case, red) else inherited.own(ctx, subject, red) or red
     pasted = read_log(case.request.objective, secrets=ctx.secrets, matchers=ctx.matchers)
     return Red({Check("", State.RED): pasted} if pasted.signals else {})
 
@@ -82,6 +82,13 @@ def lift_of(ctx: RepoView, held: CaseRecord, sha: str) -> Change:
     if not (ctx.clone.fetch_commit(held.commit) and ctx.clone.lookup(held.base)):
         return Change()
     return lifted(ctx.clone.change(held.base, held.commit), ctx.clone.tree(sha))
+
+
+def _aims_at_all(case: CaseRecord, red: Red) -> bool:
+    """If so, none of these errors was the base's when the case began, and the base need not be read again."""
+    places = {(signal.fingerprint, signal.file) for each in red.failures.values() for signal in each.signals}
+    is_read = all(each.signals for each in red.failures.values())
+    return is_read and len(places) == len(red.fingerprints) and red.fingerprints <= set(case.signals)
 
 
 def _problem(ctx: Context, subject: Subject, case: CaseRecord, red: Red) -> Problem:

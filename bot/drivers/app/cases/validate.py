@@ -23,6 +23,7 @@ MOST_COUNTED = 4
 
 def validate(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull | None, head: str) -> None:
     """`pull` is the case's own. One whose rounds go straight onto its subject's branch has none."""
+    ctx.ci.thorough(head)  # Nothing that was kept may prove a fix.
     before = base_checks(ctx, subject, case)
     checks = failures.checks_on(ctx, head).on(case.tested_on, ctx.info.id)
     case = case.with_work(unproved=unprovable(ctx, case, checks, before), shown=None)

@@ -26,7 +26,8 @@ def verdict_on(
     # Only fail-fast excuses a check with no result before. One that the base does not run must pass.
     hidden = {check.run.workflow for check in before.red if check.run}
     unseen = (check.name for check in checks.current if not check.run or check.run.workflow not in hidden)
-    required = ctx.repo.branches.rules(subject.probe).required_checks
+    absent = {check.title for check in before.current} - {check.title for check in checks.current}
+    required = ctx.repo.branches.rules(subject.probe).required_checks if absent else ()
     excused = {*case.work.unproved, *(check.name for check in checks.current if check.allowed_to_fail)}
     targets = [name for name in case.checks if name not in excused] or set(case.checks) - {
         *case.work.unproved
@@ -38,7 +39,7 @@ def verdict_on(
         now=now(),
         quiet=ctx.settings.evo_quiet_seconds,
         ignore=[check.name for check in form],
-        expected=required & {check.title for check in before.current},
+        expected=absent.intersection(required),
         targets=targets,
         before=dict.fromkeys(unseen, State.GREEN) | before.states,
     )
