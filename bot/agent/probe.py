@@ -30,7 +30,7 @@ def probe(model: Model, secrets: Sequence[str]) -> Probe:
         conversation.say("Call read_file now.")
         calls = conversation.reply(tools, insist=True).calls
     if not calls:
-        raise ModelFault("The model answers, but calls no tool. Its server or chat template may drop tools.")
+        raise ModelFault("The model calls no tool. It may be too small, or its template may drop tools.")
     for call in calls:
         conversation.answer(call, PAGE[:PAGE_CHARACTERS] if call is calls[0] else "See above.")
     conversation.reply(tools)

@@ -26,7 +26,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class NearMiss:
-    """A gene that resembles the task but cannot be replayed on it."""
+    """A remembered fix that resembles the task, and that replay did not settle it with."""
 
     summary: str
     diff: str = ""
@@ -36,6 +36,11 @@ class NearMiss:
 class Task:
     objective: str
     failures: Sequence[str] = ()
+    title: str = ""
+    """The title of the pull request that fails."""
+    under_review: str = ""
+    """The diff that the branch is there to make, which no fix may undo."""
+    versions: str = ""
     since_green: str = ""
     """What has changed since the check last passed."""
     hint: str = ""

@@ -208,3 +208,21 @@ def test_a_writer_who_asks_during_an_outage_is_told_and_then_served(playground, 
     assert "waiting for the model" in answer(playground, shop, red, "/evo fix")
     hurry(playground)
     assert [pull.draft for pull in shop.bot_pulls] == [False]
+
+
+def test_the_prompt_for_a_bump_says_what_changed_and_each_error_once(playground, model):
+    install = "echo Successfully installed shapes-$(cut -d= -f3 requirements.txt) && python -m unittest"
+    ci = samples.workflow(run=install, job="strategy: {fail-fast: false, matrix: {shard: [1, 2]}}")
+    uses = "if '2.0' in open('requirements.txt').read():\n    raise ImportError('shapes has no Circle')\n"
+    shop = playground.project(
+        samples.PROJECT | ci | {"requirements.txt": "shapes==1.4\n", "test_uses.py": uses}
+    )
+    playground.settle()
+    shop.commit({"requirements.txt": "shapes==2.0\n"}, branch="bump")
+    pull = shop.open_pull("bump", "Bump shapes from 1.4 to 2.0")
+    playground.settle()
+    answer(playground, shop, pull, "/evo fix")
+    heard = model.heard(0)
+    for text in ("Bump shapes from", "+shapes==2.0", "shapes 2.0", "shapes went from 1.4 to 2.0"):
+        assert text in heard
+    assert heard.count("ImportError: shapes has no Circle") == 1

@@ -9,7 +9,8 @@ from bot.agent import Attempt, Model, Outcome, Result, Task, Usage, solve
 from bot.drivers import genome
 from bot.drivers.local.repair import Kept, Repair
 from bot.drivers.local.workspace import LocalWorkspace
-from bot.drivers.model_context import build_task
+from bot.drivers.model_briefing import brief, shown_diff
+from bot.drivers.model_context import EXAMPLE_CHARACTERS, build_task
 from bot.kernel import learning
 from bot.kernel.change import Change
 from bot.kernel.genes.drafts import drafted
@@ -90,11 +91,11 @@ class Fixing(Repair):
         failures = self.problem.failures
         task = replace(
             task,
-            failures=[failure.excerpt for failure in failures],
             instructions=self.workspace.instructions,
             gate=self._refusal,
             secrets=self.workspace.secrets,
         )
+        task = brief(task, self.problem, {"": self.problem.failure} if failures else {})
         return build_task(task, self._store.read(), self._config, self._store.clock(), failures, self.usage)
 
     def _refusal(self, change: Change) -> str | None:
@@ -132,7 +133,8 @@ class Fixing(Repair):
         if checked.judgement is Judgement.BLOCKED:
             self.stop = Result(Outcome.GAVE_UP, f"The model is blocked: {checked.judgement.reason}.")
         excerpt = checked.failure.excerpt if checked.failure else ""
-        return Attempt(result.strategy, checked.judgement, excerpt, change.diff, kept)
+        diff = shown_diff(change, step.problem.failure, self.workspace.secrets, EXAMPLE_CHARACTERS)
+        return Attempt(result.strategy, checked.judgement, excerpt, diff, kept)
 
     def _record_attempt(self, task: Task, result: Result, judgement: Judgement, failure: str) -> None:
         def record(draft: Draft) -> None:

@@ -11,7 +11,8 @@ from bot.drivers.app.context import Context
 from bot.drivers.app.failures import Red
 from bot.drivers.app.services import now
 from bot.drivers.app.subject import Declined, Subject
-from bot.drivers.model_context import build_task
+from bot.drivers.model_briefing import brief, errors_of, shown_diff
+from bot.drivers.model_context import EXAMPLE_CHARACTERS, build_task
 from bot.kernel import gate, splices
 from bot.kernel.change import Change
 from bot.kernel.genes.drafts import drafted
@@ -20,6 +21,7 @@ from bot.kernel.memory.events import Attempted, Event, Spent
 from bot.kernel.memory.growth import ModelAttempt
 from bot.kernel.memory.progress import MODEL, Judgement, Progress
 from bot.kernel.repair import Mutation, NeedsApproval, Policy, Problem, RunTool, Skipped, screen
+from bot.kernel.signals.failure import Failure
 from bot.sources import fixer
 
 
@@ -80,7 +82,7 @@ def record_judgement(ctx: Context, case: CaseRecord, judgement: Judgement, after
     """Keep how the model's last round did, for its next one and for the genome. Once for each round."""
     last, earlier = case.progress.pending, ctx.memory.attempts_of(case.id)
     if last and last.source == MODEL and case.cost.steps > sum(attempt.steps for attempt in earlier):
-        failure = "\n".join(each.excerpt for each in after.distinct)
+        failure = "\n".join(errors_of(_by_name(after)))
         attempted = _attempted(ctx, case, judgement, case.model.strategy, failure)
         ctx.record(f"Case {case.id}: an attempt is {judgement}", attempted)
         _evolve(ctx)
@@ -99,27 +101,36 @@ def _task(ctx: Context, subject: Subject, case: CaseRecord, level: Level, policy
             return screened.reason if level.problem.kept.then(change) and change else None
         return screened.reason if isinstance(screened, NeedsApproval) and not screened.approvable else None
 
+    secrets = (*ctx.secrets, ctx.repo.token)
     tried = [Attempt(a.strategy, a.judgement, a.failure) for a in ctx.memory.attempts_of(case.id)]
     head = ctx.clone.heads.get(case.branch, level.sha)
     if tried and head != level.sha and case.source == MODEL:
-        tried[-1] = replace(tried[-1], kept=False, diff=ctx.clone.change(level.sha, head).diff[:6000])
+        diff = shown_diff(
+            ctx.clone.change(level.sha, head), level.problem.failure, secrets, EXAMPLE_CHARACTERS
+        )
+        tried[-1] = replace(tried[-1], kept=False, diff=diff)
     red = level.red or first_red(ctx, subject, case)
     task = Task(
         objective=case.request.objective or "Make the failing checks pass.",
-        failures=[failure.excerpt for failure in red.distinct[:5]] if any(red.names) else (),
-        since_green=str(level.problem.since_green or ""),
+        title=subject.pull.title if subject.pull else "",
         hint=case.request.hint,
         phase=case.model.phase,
         attempts=tried,
         goals=case.model.goals,
         instructions=ctx.clone.tree(ctx.tip or case.base),
         gate=refusal,
-        secrets=(*ctx.secrets, ctx.repo.token),
+        secrets=secrets,
     )
+    # A log that was pasted into an issue has no check, and is in the objective already.
+    task = brief(task, level.problem, _by_name(red) if any(red.names) else {})
     used = Usage(input_tokens=case.cost.tokens, steps=case.cost.steps, seconds=case.cost.seconds)
     task = build_task(task, ctx.memory, ctx.config, now(), red.distinct, used)
     usable = [name for name in task.fixers if not policy.cannot_run(fixer.run(name, level.problem))]
     return replace(task, fixers=usable)
+
+
+def _by_name(red: Red) -> dict[str, Failure]:
+    return {check.name: failure for check, failure in red.failures.items()}
 
 
 def _needs_proof(ctx: Context, subject: Subject, case: CaseRecord) -> bool:
