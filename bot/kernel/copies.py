@@ -43,7 +43,8 @@ def copy(
         else:
             fresh[name] = capsule, kept
     if fresh:
-        return _found(draft, gene, list(fresh.values()), source.model_copy(update={"gene": gene.id}), secrets)
+        origin = source.replace(gene=gene.id, successes=gene.successes, failures=gene.failures)
+        return _found(draft, gene, list(fresh.values()), origin, secrets)
     if known:
         return None
     raise NotLearned(next(iter(refusals), "it has no capsule"))

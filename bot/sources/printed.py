@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bot.kernel.repair import Mutation, Offer, Problem, Skipped
 from bot.kernel.rewrite import printed
+from bot.kernel.titles import files_of, title_of
 
 NAME = "printed"
 
@@ -14,11 +15,10 @@ def offers(problem: Problem) -> Iterator[Offer]:
     if not (change := printed(problem.failure, problem.tree)):
         yield Skipped("the diff in the log does not fit these files")
         return
-    files = change.paths[0] if len(change.files) == 1 else f"{len(change.files)} files"
     yield Mutation(
         change,
         NAME,
-        title=f"Apply the diff that the check printed for {files}",
+        title=title_of(change) or f"Edit {files_of(change.paths)} as the check asks",
         explanation="It is the diff that the failing tool printed.",
         aims=problem.causes,
     )

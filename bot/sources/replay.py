@@ -11,6 +11,7 @@ from bot.kernel.repair import Mutation, Offer, Problem, Share, Skipped
 from bot.kernel.rewrite import Example, Proposals, answered, learn, printed, propose
 from bot.kernel.rewrite.messages import follow, reports_of
 from bot.kernel.selector import Match, Ranking, rank
+from bot.kernel.titles import files_of, title_of
 
 NAME = "replay"
 MOST_GENES, MOST_READERS = 8, 32
@@ -109,28 +110,27 @@ def _shares(gene: Gene, problem: Problem, proposals: Proposals) -> list[Share]:
 
 
 def _mutation(problem: Problem, shares: Sequence[Share]) -> Mutation:
-    replayed = " and ".join(f"gene {share.gene.id} ({share.how})" for share in shares)
+    replayed = " and ".join(f"gene {share.gene.id}" for share in shares)
     return Mutation(
         _sum(shares),
         NAME,
         title=_title(shares[0], problem),
-        explanation=f"Replayed from {replayed}.",
+        explanation=f"Evo repeated an earlier fix of this error, from {replayed}.",
         aims=frozenset(aim for share in shares for aim in share.aims),
         shares=tuple(shares),
     )
 
 
 def _title(share: Share, problem: Problem) -> str:
-    """Say what a single short rule does. Anything longer is named after its error."""
+    """Say what a single short rule or replacement does. Anything longer is named after its error."""
     old, arrow, new = share.rules[0].partition(" -> ") if len(share.rules) == 1 else ("", "", "")
     is_plain = arrow and old and new and len(old + new) <= 60 and not {"$", " "} & set(old + new)
     if is_plain:
         return f"Replace {old} with {new}"
-    if share.aims & _aims(share.gene, problem):
-        return f"Fix {share.gene.summary}"
-    return (
-        f"Fix {next(label(signal) for signal in problem.failure.signals if signal.fingerprint in share.aims)}"
-    )
+    if title := title_of(share.change):
+        return title
+    errors = (label(signal) for signal in problem.failure.signals if signal.fingerprint in share.aims)
+    return f"Update {files_of(share.change.paths)} for {next(errors, share.gene.summary)}"
 
 
 def _agrees_with_the_tool(change: Change, problem: Problem) -> bool:

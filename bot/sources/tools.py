@@ -41,7 +41,15 @@ def ways(job: Job, gene: Gene | None, problem: Problem) -> Iterator[Offer]:
     how = "upgrades only what the manifest asks for" if tool.kind == "lock" else "made only safe fixes"
     explanation = f"The project's own {tool.label} made this change. It {how}."
     run = RunTool(
-        tool.name, NAME, tool.title, explanation, job.aims, job.files, gene, job.folder, job.arguments
+        tool.name,
+        NAME,
+        tool.title_for(job.files),
+        explanation,
+        job.aims,
+        job.files,
+        gene,
+        job.folder,
+        job.arguments,
     )
     # A declared fixer of the same name is the fixer source's to offer.
     theirs = [] if tool.name in problem.config.fixers else [run]

@@ -17,6 +17,7 @@ from bot.kernel.errors import EvoError
 from bot.kernel.memory.progress import Progress
 from bot.kernel.repair import Mutation, Skipped, screen
 from bot.kernel.text import Templates
+from bot.kernel.titles import joined
 
 LONGEST_SHOWN = 200_000
 """In characters of the diff. GitHub drops a step's summary of over 1 MiB."""
@@ -111,7 +112,7 @@ def _restoring(workspace: LocalWorkspace, edited: Change) -> Iterator[None]:
 
 def _title(mutations: list[Mutation]) -> str:
     first, *others = dict.fromkeys(mutation.title for mutation in mutations)
-    return ", and ".join([first, *(title[:1].lower() + title[1:] for title in others)])
+    return joined(first, others)
 
 
 def _append(file: Path, text: str) -> None:

@@ -1,6 +1,6 @@
 """The commands that start or change a case: `replay`, `fix`, `retry` and `apply`."""
 
-from bot.drivers.app import genes, issue
+from bot.drivers.app import genes, issue, notes
 from bot.drivers.app.cases import branch, closing, report
 from bot.drivers.app.cases.advance import advance, approve, revise
 from bot.drivers.app.cases.policy import policy_of
@@ -86,7 +86,10 @@ def apply(request: Request) -> Markdown:
     except LeaseLostError:
         raise Declined("the branch has just moved, and Evo overwrites nothing") from None
     closing.end(ctx, case, "applied", "")
-    return _state(request)
+    answer = _state(request)
+    if request.issue.number != subject.pull.number:
+        notes.say(ctx, subject.pull.number, subject.key, answer)
+    return answer
 
 
 def _name(request: Request) -> str:

@@ -5,13 +5,17 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
+from bot.drivers.app.cases.branch import TRAILER
 from bot.features.history.sources import Sources
-from bot.git import TooLargeError
+from bot.git import Clone, TooLargeError
 from bot.github import NotFound, Rejected
 from bot.kernel.change import Change, Tree
 from bot.kernel.memory.assets import Capsule
+from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.memory import Memory
+from bot.kernel.memory.progress import Round
 from bot.kernel.rewrite import attribute
 from bot.kernel.survival import survives
 
@@ -34,6 +38,7 @@ class Revert:
     """The digest of the patch that it is the exact inverse of."""
     before: Tree
     after: Tree
+    clone: Clone
 
     def takes_back(self, capsule: Capsule, memory: Memory, now: Tree) -> bool:
         """A fix that is in `now` again, as after a revert of the revert, was not taken back."""
@@ -43,6 +48,33 @@ class Revert:
         evidence = memory.evidence(capsule.evidence)
         fix = attribute(evidence.change, evidence.failure)
         return survives(fix, self.before) and not survives(fix, self.after) and not survives(fix, now)
+
+    def rounds_undone(self, case: CaseRecord, now: Tree) -> list[Round]:
+        """The rounds of a case that it takes back. A tool's fix has no capsule, so its commits are read.
+
+        Reverting the whole feature that a fix was part of says nothing against the fix.
+        """
+        clone = self.clone
+        if not (case.pull in self.pulls or case.id in self._cases or case.patch == self.undone):
+            return []
+        if not (clone.fetch_commit(case.commit) and clone.lookup(case.base)):
+            return []
+
+        def is_undone(old: str, new: str) -> bool:
+            fix = clone.change(old, new)
+            is_gone = not survives(fix, self.after) and not survives(fix, now)
+            return survives(fix, self.before) and survives(fix.reversed(), self.after) and is_gone
+
+        if is_undone(case.base, case.commit):
+            return list(case.rounds)
+        steps = zip(reversed(case.rounds), clone.log(case.commit, since=case.base), strict=False)
+        return [each for each, commit in steps if is_undone(commit.parents[0], commit.sha)]
+
+    @cached_property
+    def _cases(self) -> set[str]:
+        """The cases that wrote the commits which it names."""
+        commits = map(self.clone.show, filter(None, map(self.clone.lookup, self.commits)))
+        return {commit.trailers.get(TRAILER, "").partition(" ")[0] for commit in commits}
 
 
 def suspect(
@@ -59,4 +91,8 @@ def suspect(
     for sha in filter(None, map(clone.lookup, commits)):
         with suppress(NotFound, Rejected):
             pulls |= {pull.number for pull in sources.repo.pulls.of_commit(sha) if pull.merged}
-    return [Revert(name, at, frozenset(pulls), commits, undone.digest, clone.tree(before), clone.tree(after))]
+    return [
+        Revert(
+            name, at, frozenset(pulls), commits, undone.digest, clone.tree(before), clone.tree(after), clone
+        )
+    ]

@@ -21,6 +21,9 @@ from bot.kernel.repair import Problem
 from bot.kernel.signals.matcher import Matcher
 from bot.sources import hold
 
+LANDED = ("ready", "merged", "applied", "reverted")
+"""How a case may stand when its fix is on a branch. A merge can be seen before it is recorded."""
+
 
 @dataclass
 class Taught:
@@ -107,12 +110,17 @@ class Teacher:
             and revert.takes_back(capsule, memory, tip)
         ]
         names = [name for name, _ in undone]
-        for case in filter(None, map(memory.cases.get, dict.fromkeys(case for _, case in undone))):
-            if case.result in ("ready", "merged", "applied"):
-                draft.record(Settled(case=case.replace(result="reverted", reason=reason, at=draft.now)))
-            if case.result in ("ready", "merged", "applied", "reverted"):
+        taught = {case for _, case in undone}
+        for case in [case for case in memory.cases.values() if case.result in LANDED]:
+            if case.id in taught:
                 names += case.genes
-        for gene in filter(None, map(memory.gene, names)):
+            elif rounds := revert.rounds_undone(case, tip):
+                names += [gene for each in rounds for gene in each.genes]
+            else:
+                continue
+            if case.result != "reverted":
+                draft.record(Settled(case=case.replace(result="reverted", reason=reason, at=draft.now)))
+        for gene in filter(None, (memory.record_of(name, draft.now) for name in names)):
             if gene.state != "revoked":
                 learning.move(draft, gene, "revoked", reason)
                 yield memory.genes[gene.id]

@@ -44,6 +44,9 @@ class Origin(Record):
     """For a copy, the gene's id where it came from."""
     lineage: Annotated[tuple[Line, ...], Field(max_length=100)] = ()
     """For an inherited copy, the repositories that handed it down, oldest first."""
+    successes: NonNegativeInt = 0
+    failures: NonNegativeInt = 0
+    """For a copy, the gene's record there when it was copied. It is shown, and decides nothing."""
 
 
 class Constraints(Record):

@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, NonNegativeInt, model_validator
 from bot.kernel.memory import format_1
 from bot.kernel.memory.assets import Hash, Id, Line, Passage, Phrase, Record, Result, Source
 from bot.kernel.memory.progress import MODEL, Progress, Round
+from bot.kernel.titles import joined
 
 
 class CaseRequest(Record):
@@ -200,9 +201,9 @@ class CaseRecord(Record):
         """The case, described by the work that has passed and these rounds."""
         rounds = (*self.work.passed, *progress.rounds)
         first = next((each for each in reversed(rounds) if each.source == MODEL), rounds[0])
-        more = len({each.title for each in rounds if each.source != MODEL} - {first.title})
+        others = dict.fromkeys(r.title for r in rounds if r.source != MODEL and r.title != first.title)
         return self.replace(
-            title=f"{first.title}, and {more} more fix{'es' * (more > 1)}" if more else first.title,
+            title=joined(first.title, list(others)),
             source=first.source,
             genes=tuple(dict.fromkeys(gene for each in rounds for gene in each.genes)),
             patch=rounds[-1].patch,

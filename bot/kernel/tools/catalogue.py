@@ -4,11 +4,13 @@ A new entry also needs its line in docs/evo-fixer.yml, and a case in tests/tools
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from bot.kernel.memory.assets import BUILT_IN
 from bot.kernel.signals.failure import Signal
+from bot.kernel.titles import files_of
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,13 @@ class Tool:
 
     @property
     def title(self) -> str:
+        return self.title_for(())
+
+    def title_for(self, files: Sequence[str]) -> str:
         if self.kind == "lock":
             return f"Refresh {self.files.split()[0]}"
-        return f"Format with {self.label}" if self.kind == "formatter" else f"Apply the fixes of {self.label}"
+        verb = "Format" if self.kind == "formatter" else "Fix"
+        return f"{verb} {files_of(files) if files else 'the code'} with {self.label}"
 
     def reported(self, signal: Signal) -> bool:
         return bool(re.search(self.reports, f"{signal.tool} {signal.code or ''}: {signal.message}"))

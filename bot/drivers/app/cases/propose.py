@@ -131,7 +131,7 @@ def _push(ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApp
         if not branch.holds_last_round(ctx, case):
             sha = _commit(ctx, subject, case, step.mutation, parent)
             if obstacle := pull_request.conflict(ctx, subject, case, sha):
-                return _suggest(ctx, case, step.problem.kept.then(step.mutation.change), obstacle)
+                return _suggest(ctx, subject, case, step.problem.kept.then(step.mutation.change), obstacle)
             if is_recorded := is_recorded or case.branch in ctx.clone.heads:
                 closing.save(ctx, case)
             pull_request.back_to_draft(ctx, subject, case)

@@ -13,8 +13,10 @@ from bot.github import Checks, Forbidden, Gone, NotFound, State, Verdict
 from bot.kernel import gate, inert
 from bot.kernel.change import Change
 from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.memory.memory import label
 from bot.kernel.memory.progress import MODEL
 from bot.kernel.text import Markdown
+from bot.sources import hold
 
 LONGEST_PATCH = 50_000
 """GitHub refuses a comment past 65,536 characters."""
@@ -40,7 +42,9 @@ def body(
     checks, verdict = passed or (Checks(""), None)
     green = [check for check in checks.current if check.name in case.checks or not case.proven]
     head = ctx.clone.heads[case.branch]
-    by_model = ctx.clone.change(case.base, head) if case.source == MODEL else Change()
+    change = ctx.clone.change(case.base, head)
+    by_model = change if case.source == MODEL else Change()
+    aimed = [signal for signal in red.failure.signals if signal.fingerprint in case.signals]
     since = since_green(ctx, red.failures) if subject.is_repair else None
     return notes.render(
         "pull.md",
@@ -48,6 +52,9 @@ def body(
         subject=subject,
         draft=draft,
         expectations=[each.reason for each in gate.changed_expectations(by_model, red.failure)],
+        is_stop_gap=any(each.source == hold.NAME for each in case.rounds),
+        change=change,
+        causes=[(label(signal), signal) for signal in aimed or red.failure.signals],
         excerpt=red.failures[shown[0]].excerpt if shown else "",
         since_green=since if since and since.differences else None,
         red=[check for check in shown if check.name],
@@ -72,6 +79,8 @@ def show(ctx: Context, case: CaseRecord, change: Change) -> None:
 
 def tell(ctx: Context, case: CaseRecord, change: Change | None = None) -> None:
     """Put the case's state in its one comment. Work that came to nothing, unasked and unseen, is not told."""
+    if case.result == "applied" and not case.onto:
+        return  # The answer to `/evo apply` says so.
     text = status(case, change)
     has_news = bool(change) or (case.result == "handed_over" and not case.pull)
     foregone = case.result in ("merged", "applied", "rejected", "superseded", "expired")

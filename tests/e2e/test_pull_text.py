@@ -1,0 +1,39 @@
+"""What a reviewer reads."""
+
+import re
+
+import pytest
+
+from bot.playground import samples
+from tests.e2e.story import answer, knowing, offered
+from tests.e2e.test_installation import Organisation
+
+pytestmark = pytest.mark.full
+
+
+def test_a_pull_request_gives_the_fix_the_cause_and_the_proof_and_apply_answers_once(playground):
+    shop = knowing(playground)
+    red, fix = offered(playground, shop)
+    assert fix.title == "Replace collections.Mapping with collections.abc.Mapping"
+    assert re.findall(r"^### (.*)", fix.body, re.MULTILINE) == ["The fix", "The cause", "The proof"]
+    unfolded = re.sub(r"<details>.*?</details>", "", fix.body, flags=re.DOTALL)
+    assert ("Ran 2 tests" in fix.body, "Ran 2 tests" in unfolded, "`settings.py:8`" in unfolded) == (
+        True,
+        False,
+        True,
+    )
+    assert "\n\n<sub>" in fix.body
+    assert len(shop.repo.git.text("log", "-1", "--format=%(trailers)", fix.head).split("\n")) == 1
+    reply = answer(playground, shop, red, "/evo apply")
+    assert [text for text in shop.bot_comments(red) + shop.bot_comments(fix) if "put the fix" in text] == [
+        reply
+    ]
+
+
+def test_a_borrowed_gene_shows_its_record_at_its_origin(playground):
+    organisation = Organisation(playground)
+    source = organisation.source("source", successes=3)
+    playground.settle()
+    target = organisation.repository("target", organisation.trust, samples.PROJECT)
+    _, fix = offered(playground, target)
+    assert f"`{source.repo.full_name}`, where it had 3 successes and 0 failures" in fix.body
