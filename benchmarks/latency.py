@@ -1,6 +1,6 @@
 """From the delivery that says CI is red to the open pull request, against a bare script.
 
-    python -m benchmarks.latency [--rounds 9] [--capsules 1000 10000]
+    python -m benchmarks.latency [--rounds 9] [--capsules 1000 100000]
 
 The script only fetches, applies a patch, commits, pushes and opens the pull request, in a checkout that
 it already has. Both run against the same playground in alternating rounds, with warm caches. It also
@@ -17,35 +17,53 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import httpx
 
-from bot.kernel.learning import Fix
+from bot.drivers.app.services import now
+from bot.kernel import learning
+from bot.kernel.memory.events import Learned
+from bot.kernel.memory.folder import FolderBackend
+from bot.kernel.memory.log import json_hash
+from bot.kernel.memory.store import Draft, Store
 from bot.playground import harness, samples
 from bot.playground.project import Project
 from bot.playground.seed import seed, vouched
 from bot.playground.state import Pull
 
+PATIENCE = 1800
 CONFIG = "limits: {mutations_per_hour: 1000}\n"
 FILES = samples.CODE | samples.workflow("pull_request") | {".github/evo.yml": CONFIG}
 
 
-def fixes(count: int) -> Iterator[Fix]:
-    """One for the failure that will come, and each of the rest for a failure of its own."""
-    yield vouched()
-    for number in range(count - 1):
-        old, new = ({"app.py": f"import lib\n\nlib.{name}_{number}x(1)\n"} for name in ("old", "new"))
-        yield vouched(old, new, f"module 'lib' has no attribute 'old_{number}x'")
+def others(count: int) -> Iterator[Learned]:
+    """Genes for failures of their own. They are copies of one under new names, since learning each is slow."""
+    with TemporaryDirectory() as empty:
+        draft = Draft(Store(FolderBackend(Path(empty)), now).read(), now())
+        learning.learn(draft, vouched())
+    first = next(event for _, event in draft.events if isinstance(event, Learned))
+    assert first.analysis
+    for number in range(count):
+        name = json_hash(number)
+        cause = first.analysis.causes[0]
+        causes = (cause.replace(fingerprint=name[: len(cause.fingerprint)]),)
+        yield first.replace(
+            gene=name[:10],
+            capsule=first.capsule.replace(id=name[:12], patch=name[: len(first.capsule.patch)]),
+            analysis=first.analysis.replace(causes=causes, wordings=(name,)),
+        )
 
 
 def turn_red(playground: harness.Playground, project: Project, branch: str) -> Pull:
-    project.commit(samples.BROKEN, "Add settings", branch=branch)
+    project.commit(samples.BROKEN, f"Add settings on {branch}", branch=branch)
     pull = project.open_pull(branch)
     playground.wait(lambda: project.conclusions(branch) == {"failure"} and playground.hub.idle)
     return pull
 
 
 def by_evo(playground: harness.Playground, project: Project, branch: str) -> tuple[float, int]:
+    """The seconds until the pull request is open, and the API requests until it is ready."""
     log = playground.hub.requests
     with playground.hub.webhooks.held() as events:
         red = turn_red(playground, project, branch)
@@ -53,19 +71,17 @@ def by_evo(playground: harness.Playground, project: Project, branch: str) -> tup
             event for event in events if event.name == "workflow_run" and event.action == "completed"
         ]
         first, started = len(log), time.perf_counter()
-    while not (
-        opened := [
-            n for n, r in enumerate(log[first:], 1) if r.method == "POST" and r.path.endswith("/pulls")
-        ]
-    ):
-        if time.perf_counter() - started > 120:
+    while not any(each.method == "POST" and each.path.endswith("/pulls") for each in log[first:]):
+        if time.perf_counter() - started > PATIENCE:
             sys.exit("Evo opened no pull request")
         time.sleep(0.002)
     seconds = time.perf_counter() - started
-    requests = sum(not request.git for request in log[first : first + opened[0]])
-    playground.settle(600)
+    playground.settle(PATIENCE)
+    requests = sum(not request.git for request in log[first:])
+    if project.bot_pulls[-1].draft:
+        sys.exit("Evo's pull request did not become ready")
     project.close(red)
-    playground.settle(600)
+    playground.settle(PATIENCE)
     return seconds, requests
 
 
@@ -139,12 +155,12 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--capsules", type=int, nargs=2, default=[1000, 10_000])
+    parser.add_argument("--capsules", type=int, nargs=2, default=[1000, 100_000])
     options = parser.parse_args()
     with harness.playground({"EVO_SWEEP_SECONDS": "86400"}) as playground:
         projects = [playground.project(FILES) for _ in options.capsules]
         for project, count in zip(projects, options.capsules, strict=True):
-            seed(project, fixes(count))
+            seed(project, [vouched()], others(count - 1))
 
         def one_round(number: int) -> tuple[tuple[float, int], tuple[float, int], float]:
             small, large = (by_evo(playground, project, f"red-{number}") for project in projects)
@@ -164,9 +180,9 @@ def main() -> None:
         f"Medians: {small:.3f} s and {large:.3f} s with {options.capsules} capsules; the script {bare:.3f} s"
     )
     figures = [
-        ("against the bare script", large / bare, 3),
+        ("against the bare script", large / bare, 2),
         ("against the smaller store", large / small, 1.5),
-        ("API requests", max(each[1][1] for each in rounds), 15),
+        ("API requests until it is ready", max(each[1][1] for each in rounds), 20),
         ("MB in the largest process", peak, 250),
         ("s for evo --help", start_up("--help"), 0.4),
         ("s for evo signals", start_up("signals", "-", stdin=f"AttributeError: {samples.ERROR}\n"), 0.4),

@@ -4,7 +4,8 @@
 
 The repositories trust one another. Each uses `collections.Mapping`, which Python 3.10 removed, in code of
 its own: no two share a module, and there are thirteen ways of using the name. The real server runs against
-the playground, with no model. Counting starts at the merge. Exits 1 if under nine in ten get a green fix.
+the playground, with no model. Counting starts at the merge. Exits 1 if under nine in ten get a green fix,
+or if that takes over 30 API requests a repository.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from itertools import cycle, product
 from bot.playground import harness, samples
 from bot.playground.project import Project
 
-OWNER, TARGET = "acme", 0.9
+OWNER, TARGET, MOST_REQUESTS = "acme", 0.9, 30
 PATIENCE, LONGEST_PAUSE = 1800, 35
 NAMES = [
     f"{one}_{other}"
@@ -227,7 +228,7 @@ def measure(playground: harness.Playground, size: int) -> bool:
     print(f"the gene               {origin.genes[0]['state']}, {origin.genes[0]['successes']} successes")
     for use, count in missed.items():
         print(f"missed                 {count} with {use}")
-    return len(healed) >= TARGET * size
+    return len(healed) >= TARGET * size and made[False] <= MOST_REQUESTS * size
 
 
 def main() -> None:

@@ -33,6 +33,7 @@ class Faults:
     after_write: float = 0.5  # the share of faults that strike once the request has been carried out
     refusals: float = 0  # of new pull requests, with a 422 that passes
     token_lag: float = 0  # the seconds for which a new token for some repositories is refused
+    listing_lag: float = 0  # the seconds for which an App's listings lack a new pull request or run
     dropped: float = 0
     doubled: float = 0
     shuffled: float = 0

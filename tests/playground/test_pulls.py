@@ -34,6 +34,30 @@ def test_each_merge_method_leaves_its_own_history(shop, call, method, added, kee
     assert issue.state == "closed"
 
 
+@pytest.mark.parametrize(
+    ("rules", "needs", "method", "refusal"),
+    [
+        (["required_signatures"], {}, "squash", "verified signatures"),
+        (["required_linear_history"], {}, "merge", "merge commits"),
+        (["required_linear_history", "pull_request"], {}, "squash", None),
+        (["update"], {}, "merge", "protected ref"),
+        ([], {"checks": ["lint", "scan"]}, "merge", '"scan"'),
+        ([], {"checks": ["lint"], "approvals": 1}, "merge", None),
+        ([], {"approvals": 2}, "merge", "2 approving"),
+    ],
+)
+def test_a_merge_honours_the_rulesets_of_its_base(shop, call, rules, needs, method, refusal):
+    pull = shop.open_pull("feature")
+    shop.add_ruleset("main", *rules, **needs)
+    shop.report_status("feature", "lint", "success")
+    shop.report_check("feature", "scan", "failure")
+    for role in ("write", "read"):
+        shop.by(f"may-{role}", role).review(pull, "APPROVED")
+    answer = call("PUT", "/pulls/1/merge", merge_method=method)
+    assert (answer.status_code, pull.merged) == ((405, False) if refusal else (200, True))
+    assert (refusal or "merged") in answer.json()["message"]
+
+
 def test_a_conflict_cannot_be_merged_and_gets_no_ci(shop, call):
     shop.commit({"a.txt": "other\n"} | samples.workflow("pull_request"))
     shop.open_pull("feature")

@@ -8,7 +8,7 @@ from flask import Response, request
 
 from bot.playground.actions import workflow
 from bot.playground.api.checks import listed
-from bot.playground.api.routing import Call, Routes, asked, by_id, moment, optional, page, required
+from bot.playground.api.routing import Call, Routes, asked, by_id, moment, optional, page, required, visible
 from bot.playground.shapes import checks
 from bot.playground.state import Json, Refused, Run, not_found
 
@@ -51,7 +51,7 @@ def list_runs(call: Call, file: str = "") -> object:
             and _created_in_range(run)
         )
 
-    found = sorted(filter(wanted, call.repo.runs), key=lambda run: run.created_at, reverse=True)
+    found = sorted(filter(wanted, visible(call.repo.runs)), key=lambda run: run.created_at, reverse=True)
     filtered = request.args.keys() - {"page", "per_page"}
     return page(found[:MAX_FILTERED] if filtered else found, checks.run, "workflow_runs")
 

@@ -6,7 +6,7 @@ from flask import request
 
 from bot.playground import merges, pulls
 from bot.playground.api.issues import edit, selected
-from bot.playground.api.routing import Call, Routes, asked, optional, page, required
+from bot.playground.api.routing import Call, Routes, asked, optional, page, required, visible
 from bot.playground.shapes import commits, threads
 from bot.playground.state import Json, Pull, Refused, ReviewComment, invalid
 
@@ -23,7 +23,7 @@ def list_pulls(call: Call) -> object:
             unqualified or asked("head", f"{pull.head_repo.owner.login}:{pull.head}")
         )
 
-    return page(list(filter(wanted, selected(call.repo.pulls))), threads.listed_pull)
+    return page(list(filter(wanted, selected(visible(call.repo.pulls)))), threads.listed_pull)
 
 
 @routes.for_repo("POST /pulls", WRITE, role="read")

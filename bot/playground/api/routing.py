@@ -4,7 +4,7 @@ import functools
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar, cast
 from urllib.parse import urlencode
 
@@ -180,6 +180,15 @@ def by_id(records: Sequence[R], number: int) -> R:
     if not found:
         raise not_found()
     return found
+
+
+def visible(records: Sequence[R]) -> list[R]:
+    """Without those that are too new for a listing to show. Each can be read by its number at once."""
+    hub = current_hub()
+    if not (hub.faults.listing_lag and "account" in g and g.account.type == "Bot"):
+        return list(records)
+    newest = hub.clock.now() - timedelta(seconds=hub.faults.listing_lag)
+    return [record for record in records if record.created_at <= newest]
 
 
 def asked(name: str, value: object) -> bool:

@@ -12,6 +12,7 @@ from bot.drivers.app.services import now
 from bot.drivers.app.subject import Subject
 from bot.drivers.app.view import RepoView
 from bot.github import Checks, DraftsUnavailable, Forbidden, Pull, Rejected, Verdict
+from bot.github.pulls import LATEST
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.workflows import Workflow
 
@@ -100,6 +101,7 @@ def mark_ready(
     cost = case.cost.replace(tokens_saved=saved)
     case = case.replace(result="ready", reason="", green=case.green or now(), cost=cost)
     title, body = report.title(ctx, case, warn=False), report.body(ctx, subject, case, red, passed)
+    may_be_awaited = not subject.thread and _may_have_other_pulls(ctx)
     ctx.repo.pulls.edit(pull.number, title=title, body=body, base=subject.target if subject.probed else None)
     ctx.repo.pulls.ready(pull)
     report.tell(ctx, case)
@@ -111,5 +113,10 @@ def mark_ready(
     waited = (now() - case.opened).total_seconds()
     ctx.services.metrics.observe("time_to_green", waited, source=case.source or "")
     govern.release(ctx)
-    if not subject.thread:
+    if may_be_awaited:
         ctx.enqueue("sweep", subject.priority)  # Pull requests with the same failure are pointed here.
+
+
+def _may_have_other_pulls(ctx: RepoView) -> bool:
+    latest = ctx.repo.pulls.latest()
+    return len(latest) == LATEST or any(pull.open and pull.author.login != ctx.login for pull in latest)
