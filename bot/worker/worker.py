@@ -39,15 +39,18 @@ def work(jobs: Jobs, handler: Handler, redact: Callable[[str], str]) -> None:
     # `attempt` logs a job's exception itself.
     logging.getLogger("rq.worker").addFilter(lambda record: not hasattr(record, "job_id"))
     await_redis(jobs.redis)
-    Worker(
-        NAMES,
-        connection=jobs.redis,
-        job_class=job_class(perform),
-        queue_class=FairQueue,
-        serializer=JSONSerializer,
-        worker_ttl=WORKER_TTL,
-        job_monitoring_interval=1,
-    ).work(logging_level="WARNING")
+    try:
+        Worker(
+            NAMES,
+            connection=jobs.redis,
+            job_class=job_class(perform),
+            queue_class=FairQueue,
+            serializer=JSONSerializer,
+            worker_ttl=WORKER_TTL,
+            job_monitoring_interval=1,
+        ).work(logging_level="WARNING")
+    except RedisError as error:
+        log.warning("a worker lost Redis: %s", error)
 
 
 def job_class(perform: Callable[[RQJob], None]) -> type[RQJob]:
