@@ -15,11 +15,12 @@ import sys
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from bot.jobs.rounds import DUE, KEPT
+from bot.jobs.rounds import DUE, KEPT, next_daily_sweep
 from bot.playground import harness, samples
 from bot.playground.project import Project
 from bot.playground.seed import seed, vouched
-from bot.queue import Cache
+from bot.queue import Cache, Jobs
+from bot.queue.jobs import job_of
 
 ROUND_SECONDS, ROUNDS_AN_HOUR = 300, 12
 MOST_OF_THE_LIMIT, MOST_REQUESTS_EACH = 0.05, 0.5
@@ -52,7 +53,17 @@ def expire_a_day(playground: harness.Playground) -> None:
             redis.delete(key)
 
 
-def run(repositories: int) -> dict[str, float]:
+def skip_waiting_sweeps(jobs: Jobs) -> None:
+    """Leave repositories as an empty sweep would. Those that fall due then have the dearer, first sweep."""
+    for queue in jobs.queues.values():
+        for stored in queue.jobs:
+            if (job := job_of(stored)).kind == "sweep":
+                stored.delete()
+                due = next_daily_sweep(job.repository)
+                Cache(jobs.redis, job.installation).set_field(DUE, str(job.repository), due, KEPT)
+
+
+def run(repositories: int, quick: bool) -> dict[str, float]:
     with harness.playground({"EVO_SWEEP_SECONDS": "86400"}, serve=False) as playground:
         hub, projects = playground.hub, populate(playground, repositories)
         installation = playground.installation(projects[0])
@@ -60,7 +71,9 @@ def run(repositories: int) -> dict[str, float]:
         quota.limit = hourly_limit(repositories)
         playground.evo.start()
         cache = Cache(playground.evo.redis, installation.id)
-        playground.wait(lambda: cache.fields(DUE), "the first round")
+        playground.wait(lambda: cache.get("round:at"), "the first round", 600)
+        if quick:
+            skip_waiting_sweeps(Jobs(cache.redis))
         playground.settle(3600)
         first, clones = quota.used, len({pack.parents[2] for pack in playground.evo.home.rglob("*.pack")})
 
@@ -113,9 +126,10 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--repositories", type=int, nargs="+", default=[100, 1000])
-    missed = False
-    for repositories in parser.parse_args().repositories:
-        result = run(repositories)
+    parser.add_argument("--quick", action="store_true", help="cut the first sweep of all repositories short")
+    options, missed = parser.parse_args(), False
+    for repositories in options.repositories:
+        result = run(repositories, options.quick)
         print(json.dumps(result, indent=2), flush=True)
         missed |= (
             result["share of the hourly limit"] >= MOST_OF_THE_LIMIT

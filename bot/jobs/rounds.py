@@ -80,9 +80,13 @@ def run(services: Services, installation: int) -> None:
 
 
 def rest(ctx: Context) -> None:
-    """Unless it changes, sweep this repository only at its own time of day, so the load is spread out."""
-    wait = (zlib.crc32(str(ctx.info.id).encode()) - time.time()) % DAY
-    ctx.cache.set_field(DUE, str(ctx.info.id), time.time() + wait, KEPT)
+    """Unless it changes, sweep this repository only once a day."""
+    ctx.cache.set_field(DUE, str(ctx.info.id), next_daily_sweep(ctx.info.id), KEPT)
+
+
+def next_daily_sweep(repository: int) -> float:
+    """Each repository has its own time of day, which spreads the load."""
+    return time.time() + (zlib.crc32(str(repository).encode()) - time.time()) % DAY
 
 
 def forget(cache: Cache, repository: int) -> None:
