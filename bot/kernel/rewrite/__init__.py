@@ -7,7 +7,7 @@ from bot.kernel.rewrite.lesson import Example, Lesson
 from bot.kernel.rewrite.printed import printed
 from bot.kernel.rewrite.proposal import Candidate, Proposals, propose
 
-VERSION = 26
+VERSION = 27
 """Raised when the same examples would give another lesson, so that cached ones are derived again."""
 
 __all__ = [

@@ -130,8 +130,8 @@ def test_a_name_that_one_teacher_chose_for_its_own_code_needs_the_agreement_of_o
         for each in (("Exception", "a"), ("Exception", "b"), ("KeyError", "c"))
     )
     target = {"app.py": "try:\n    go(1)\n-|except:\n+|except Exception:\n    pass\n" + "x = 1\n"}
-    assert not learn([one]).rules
-    assert not learn([one, other, rival]).rules
+    assert not learn([one]).describe()
+    assert not learn([one, other, rival]).describe()
     assert_replays([one, other], log, target)
 
 

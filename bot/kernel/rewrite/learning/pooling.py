@@ -29,19 +29,23 @@ MOST_RULES = 100
 def learn(examples: Iterable[Example]) -> Lesson:
     pool: dict[Rule, LearnedRule] = {}
     reproduced = []
-    messages: dict[MessageRule, None] = {}
+    messages: dict[int, tuple[MessageRule, ...]] = {}
     for teacher, example in enumerate({each.change.digest: each for each in examples}.values()):
         inside = followers(read(example.change, example.failure), teacher)
         shown = list(dict.fromkeys([*_shown(example, teacher), *inside]))[:MOST_RULES]
         for taught in shown:
             pool[taught.rule] = _agreed(pool[taught.rule], taught) if taught.rule in pool else taught
         if not any(taught.ambiguous for taught in shown):
-            messages |= dict.fromkeys(derive(example.change, example.failure))
+            messages[teacher] = derive(example.change, example.failure)
         if _reproduces(shown, example):
             reproduced.append(example.change.digest)
-    passed_on = (taught for taught in pool.values() if not _needs_agreement(taught, pool))
-    ranked = sorted(passed_on, key=lambda taught: -len(taught.teachers))
-    return Lesson(tuple(ranked[:MOST_RULES]), tuple(reproduced), tuple(messages)[:MOST_RULES])
+    withheld = [taught for taught in pool.values() if _needs_agreement(taught, pool)]
+    ranked = sorted(
+        (each for each in pool.values() if each not in withheld), key=lambda each: -len(each.teachers)
+    )
+    choosers = {teacher for taught in withheld for teacher in taught.teachers}
+    by_message = dict.fromkeys(rule for each in messages if each not in choosers for rule in messages[each])
+    return Lesson(tuple(ranked[:MOST_RULES]), tuple(reproduced), tuple(by_message)[:MOST_RULES])
 
 
 def _needs_agreement(taught: LearnedRule, pool: Collection[Rule]) -> bool:
