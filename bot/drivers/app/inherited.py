@@ -55,6 +55,17 @@ def lies_in_base(ctx: RepoView, subject: Subject, red: Red) -> bool:
     return (not any(judged) or any(seconded)) and predates(red.failure, subject.under_review(ctx))
 
 
+def is_outdated(ctx: RepoView, subject: Subject, red: Red) -> bool:
+    """Whether the base has changed the files at fault since CI merged with it, and so may be mended."""
+    tip, started = ctx.clone.heads[subject.probe], min(check.started_at or now() for check in red.failures)
+    then = next((c.sha for c in ctx.clone.log(tip, first_parent=True, limit=50) if c.time <= started), None)
+    if then is None:
+        return True
+    files = {file for signal in red.failure.signals for file, _ in signal.sites}
+    changed = ctx.clone.changed(then, tip)
+    return any(not files or any(f"/{path}".endswith(f"/{file}") for file in files) for path in changed)
+
+
 def _base_checks(ctx: RepoView, subject: Subject, red: Red) -> list[Checks]:
     if not (red and subject.probed and subject.probe in ctx.clone.heads):
         return []

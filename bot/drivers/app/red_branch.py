@@ -105,7 +105,7 @@ def _base_takes_it(ctx: Context, subject: Subject, red: Red) -> bool:
     base = subjects.of_branch(ctx, subject.probe)
     if base is None or base.probed:
         return False
-    if not (subject.barred(ctx) or branch.case_of(ctx, base.key)):
+    if not (subject.barred(ctx) or branch.case_of(ctx, base.key) or inherited.is_outdated(ctx, subject, red)):
         with suppress(Declined):
             attempt(ctx, base, _new_case(ctx, base, red).with_work(seen_on=subject.sha), red)
     recent = (case for case in ctx.memory.cases_of(base.key) if now() - case.at < MEMORY_OF_FAILURE)

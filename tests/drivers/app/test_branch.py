@@ -43,7 +43,7 @@ def released(repository):
 
 def test_its_case_waits_for_the_checks_on_its_one_round(released):
     ctx, commit = released
-    ctx.clone.heads = {f"evo/{CASE}": commit(FIX)}
+    ctx.heads = ctx.clone.heads = {f"evo/{CASE}": commit(FIX)}
     [case] = branch.open_cases(ctx)
     assert (case.thread, case.checks, case.title) == (9, ("ci / test (3.12, linux)",), "Fix it")
     assert (case.work.waits_for, case.work.attempts, case.patch) == ("checks", 0, FIX.digest)
