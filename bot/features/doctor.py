@@ -16,7 +16,7 @@ from redis import RedisError, ResponseError
 from bot.agent import Model
 from bot.agent.budget import Spent
 from bot.agent.faults import ModelFault, ServerFault
-from bot.agent.probe import probe
+from bot.agent.probe import BUDGET, probe
 from bot.git import GitError
 from bot.git.process import Git
 from bot.git.store_backend import BRANCH
@@ -145,9 +145,13 @@ def _model(settings: Settings) -> Finding:
     except ServerFault as error:
         mend = "Check OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_MODEL and OPENAI_API, and the account's credit."
         return fault("model", str(error), f"Try again later. If it lasts: {mend}" if error.passing else mend)
-    except (ModelFault, Spent) as error:
-        detail = "the model did not finish one tool call" if isinstance(error, Spent) else str(error)
-        return fault("model", detail, "Set OPENAI_MODEL to one that calls tools. llama-server needs --jinja.")
+    except ModelFault as error:
+        return fault(
+            "model", str(error), "Set OPENAI_MODEL to one that calls tools. llama-server needs --jinja."
+        )
+    except Spent:
+        detail = f"the model could not call a tool and read one page in {BUDGET.minutes:.0f} minutes"
+        return fault("model", detail, "Use a faster model or machine, as an attempt needs many such calls.")
     detail = f"{model.name} calls tools over the {model.api} API"
     detail += "".join(f"; for this server Evo {adaptation}" for adaptation in found.adaptations)
     if not found.has_room:
