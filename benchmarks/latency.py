@@ -38,7 +38,7 @@ FILES = samples.CODE | samples.workflow("pull_request") | {".github/evo.yml": CO
 
 
 def others(count: int) -> Iterator[Learned]:
-    """Genes for failures of their own. They are copies of one under new names, since learning each is slow."""
+    """Genes for failures of their own. They are renamed copies of one, since learning each is slow."""
     with TemporaryDirectory() as empty:
         draft = Draft(Store(FolderBackend(Path(empty)), now).read(), now())
         learning.learn(draft, vouched())

@@ -1,9 +1,9 @@
 """What a first case costs in a repository with a long history and many branches, and in ten times that.
 
-    python -m benchmarks.long_history [--commits 2000 20000]
+    python -m benchmarks.long_history [--commits 2000 20000] [--rounds 5]
 
 Each commit rewrites one of 200 files with 2 kB that do not compress, and each hundredth has a branch that
-was left behind. Evo starts with no clone. Exits 1 if the larger one costs over 1.5 times as much.
+was left behind. Each round starts with no clone. Exits 1 if the larger one costs over 1.5 times as much.
 """
 
 import argparse
@@ -11,8 +11,10 @@ import random
 import sys
 import time
 from collections.abc import Iterator
+from statistics import median
 
-from benchmarks.latency import FILES, turn_red
+from benchmarks.latency import FILES, by_evo
+from bot.git import clone_path, forget
 from bot.playground import harness
 from bot.playground.project import Project
 from bot.playground.seed import seed, vouched
@@ -26,7 +28,8 @@ def history(start: str, commits: int) -> Iterator[str]:
 
     def commit(ref: str, number: int, parent: str) -> str:
         return (
-            f"commit {ref}\nmark :{number}\ncommitter A <a@example.com> {first + number} +0000\ndata 4\nEdit\n"
+            f"commit {ref}\nmark :{number}\ncommitter A <a@example.com> {first + number} +0000\n"
+            "data 5\nEdit\n"
             f"from {parent}\nM 644 inline data/{number % 200}.txt\ndata 4000\n{dice.randbytes(2000).hex()}\n"
         )
 
@@ -36,40 +39,37 @@ def history(start: str, commits: int) -> Iterator[str]:
             yield commit(f"refs/heads/old-{number}", commits + number, f":{number}")
 
 
-def measure(playground: harness.Playground, commits: int) -> tuple[float, float]:
-    """The seconds from the delivery to the open pull request, and the megabytes that Evo has fetched."""
+def grown(playground: harness.Playground, commits: int) -> Project:
     with playground.hub.webhooks.held() as events:
         project = playground.project(FILES)
-        grow(project, commits)
+        git = project.repo.git
+        git.run("fast-import", "--quiet", data="".join(history(project.head("main"), commits)).encode())
+        rows = git.text("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads/").splitlines()
+        project.repo.refs |= dict(map(str.split, rows))
+        project.push("main", "refs/imported/main")
         seed(project, [vouched()])
-        turn_red(playground, project, "red")
-        events[:] = [each for each in events if (each.name, each.action) == ("workflow_run", "completed")]
-        started = time.perf_counter()
-    playground.wait(lambda: project.bot_pulls, "the pull request", 900)
-    seconds = time.perf_counter() - started
-    playground.settle(900)
-    if project.bot_pulls[0].draft:
-        sys.exit("Evo's pull request did not become ready")
-    packs = playground.evo.home.glob(f"state/repositories/*/{project.repo.id}/objects/pack/*.pack")
-    return seconds, sum(pack.stat().st_size for pack in packs) / 1e6
+        events.clear()
+    return project
 
 
-def grow(project: Project, commits: int) -> None:
-    git = project.repo.git
-    git.run("fast-import", "--quiet", data="".join(history(project.head("main"), commits)).encode())
-    rows = git.text("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads/").splitlines()
-    project.repo.refs |= {ref: sha for ref, sha in map(str.split, rows)}
-    project.push("main", "refs/imported/main")
+def measure(playground: harness.Playground, project: Project, branch: str) -> tuple[float, float]:
+    """The seconds from the delivery to the open pull request, and the megabytes that the case has fetched."""
+    place = playground.evo.home / "state", playground.installation(project).id, project.repo.id
+    forget(*place)
+    seconds, _ = by_evo(playground, project, branch)
+    return seconds, sum(pack.stat().st_size for pack in clone_path(*place).glob("objects/pack/*.pack")) / 1e6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--commits", type=int, nargs=2, default=[2000, 20_000])
-    sizes = parser.parse_args().commits
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
     with harness.playground({"EVO_SWEEP_SECONDS": "86400"}) as playground:
-        measure(playground, 100)  # The first job also asks who the App is.
-        small, large = (measure(playground, commits) for commits in sizes)
-    for commits, (seconds, megabytes) in zip(sizes, (small, large), strict=True):
+        projects = [grown(playground, commits) for commits in options.commits]
+        rounds = [[measure(playground, each, f"red-{n}") for each in projects] for n in range(options.rounds)]
+    small, large = ([median(each[side][figure] for each in rounds) for figure in (0, 1)] for side in (0, 1))
+    for commits, (seconds, megabytes) in zip(options.commits, (small, large), strict=True):
         print(f"{commits:7,} commits  {seconds:6.2f} s to the pull request  {megabytes:5.2f} MB fetched")
     sys.exit(any(more > MOST * less for less, more in zip(small, large, strict=True)))
 

@@ -82,7 +82,7 @@ class Git:
     def _environment(self, settings: Mapping[str, str]) -> dict[str, str]:
         if self.isolated:
             passed = _NETWORK | _CERTIFICATES | _INSTALLATION
-            environment = {k: v for k, v in os.environ.items() if k.upper() in passed}
+            environment = {name: os.environ[name] for name in os.environ if name.upper() in passed}
             # Named outright, or git would look upwards from a damaged cache and find some other repository.
             environment |= _ISOLATION | {"GIT_DIR": "."}
         else:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -27,6 +28,11 @@ class Repository:
     def __init__(self, git: Git) -> None:
         self.git = git
         self.objects = Objects(git)
+        # These are asked by sha, so their answers never change. Each would start a process.
+        self._merge_bases = lru_cache(256)(self._merge_base)
+        self._logs = lru_cache(16)(self._log)
+        self._diffs = lru_cache(16)(self._diff)
+        self._trees = lru_cache(16)(partial(CommitTree, git, self.objects))
 
     @staticmethod
     def find(directory: Path | None = None) -> "Repository":
@@ -84,8 +90,7 @@ class Repository:
         return {ref.removeprefix(prefix): sha for sha, _, ref in rows}
 
     def merge_base(self, one: str, other: str) -> str | None:
-        found = self.git.run("merge-base", self.resolve(one), self.resolve(other), ok=(0, 1))
-        return found.decode().strip() or None
+        return self._merge_bases(*sorted((self.resolve(one), self.resolve(other))))
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """A commit is its own ancestor, and one that is not here is nobody's."""
@@ -99,13 +104,10 @@ class Repository:
         self, head: str, *, since: str | None = None, first_parent: bool = False, limit: int = 250
     ) -> list[Commit]:
         """The commits of `since..head`, newest first."""
-        order = "--first-parent" if first_parent else "--topo-order"
-        ends = [self.resolve(head), *([f"^{self.resolve(since)}"] if since else [])]
-        listed = self.git.run("rev-list", order, f"--max-count={limit}", *ends, "--")
-        return [self.objects.commit(sha) for sha in listed.decode().split()]
+        return list(self._logs(self.resolve(head), since and self.resolve(since), first_parent, limit))
 
     def tree(self, revision: str) -> CommitTree:
-        return CommitTree(self.git, self.objects, self._tree_sha(revision))
+        return self._trees(self._tree_sha(revision))
 
     def read(self, revision: str, path: str) -> str | None:
         return self.tree(revision).read(path)
@@ -182,13 +184,25 @@ class Repository:
         stream.append(f"\nget-mark :1\nreset {_SCRATCH_REF}\n\ndone\n".encode())
         return self.git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream)).decode().strip()
 
+    def _merge_base(self, one: str, other: str) -> str | None:
+        return self.git.run("merge-base", one, other, ok=(0, 1)).decode().strip() or None
+
+    def _log(self, head: str, since: str | None, first_parent: bool, limit: int) -> list[Commit]:
+        order = "--first-parent" if first_parent else "--topo-order"
+        ends = [head, *([f"^{since}"] if since else [])]
+        listed = self.git.run("rev-list", order, f"--max-count={limit}", *ends, "--")
+        return [self.objects.commit(sha) for sha in listed.decode().split()]
+
     def _tree_sha(self, revision: str) -> str:
         info = self.objects.info(revision) if is_sha(revision) else None
         return revision if info and info.kind == "tree" else self.show(revision).tree
 
     def _differences(self, old: str, new: str) -> dict[str, tuple[Entry, Entry]]:
+        return self._diffs(self._tree_sha(old), self._tree_sha(new))
+
+    def _diff(self, old: str, new: str) -> dict[str, tuple[Entry, Entry]]:
         options = ("-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none")
-        rows = fields(self.git.run("diff-tree", *options, self._tree_sha(old), self._tree_sha(new), "--"))
+        rows = fields(self.git.run("diff-tree", *options, old, new, "--"))
         sides = (row.removeprefix(":").split() for row in rows[::2])
         return {p: (Entry(s[0], s[2]), Entry(s[1], s[3])) for p, s in zip(rows[1::2], sides, strict=True)}
 

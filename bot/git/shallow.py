@@ -56,36 +56,33 @@ class ShallowClone(Clone):
     def fetch_commit(self, sha: str) -> bool:
         return is_sha(sha) and bool(self.lookup(sha)) if self._mark.exists() else super().fetch_commit(sha)
 
-    def merge_base(self, one: str, other: str) -> str | None:
+    def merge(self, one: str, other: str) -> tuple[str, list[str]]:
+        self._complete_range(one, other)
+        self._complete_range(other, one)
+        return super().merge(one, other)
+
+    def _merge_base(self, one: str, other: str) -> str | None:
         """It is certain once no commit above it has had its parents cut off."""
-        ends, depth = [self.resolve(one), self.resolve(other)], DEPTH
+        ends, depth = [one, other], DEPTH
         with self._walking():
             while True:
-                found = super().merge_base(*ends)
+                found = super()._merge_base(one, other)
                 if found in ends or not self._cut([*ends, *([f"^{found}"] if found else [])]):
                     return found
                 self._deepen(self._cut(ends), depth)
                 depth *= 2
 
-    def log(
-        self, head: str, *, since: str | None = None, first_parent: bool = False, limit: int = 250
-    ) -> list[Commit]:
-        if since and self._mark.exists():
+    def _log(self, head: str, since: str | None, first_parent: bool, limit: int) -> list[Commit]:
+        if since:
             self._complete_range(head, since)
-        head, depth = self.resolve(head), max(DEPTH, min(limit, 1000))
+        depth = max(DEPTH, min(limit, 1000))
         with self._walking():
             while True:
-                commits = super().log(head, since=since, first_parent=first_parent, limit=limit)
+                commits = super()._log(head, since, first_parent, limit)
                 if not (cut := self._boundary().intersection(each.sha for each in commits[: limit - 1])):
                     return commits
                 self._deepen(cut, depth)
                 depth *= 2
-
-    def merge(self, one: str, other: str) -> tuple[str, list[str]]:
-        if self._mark.exists():
-            self._complete_range(one, other)
-            self._complete_range(other, one)
-        return super().merge(one, other)
 
     def _complete_range(self, head: str, since: str) -> None:
         """Fetch until git can tell exactly which commits `since..head` holds."""

@@ -17,9 +17,10 @@ class CommitTree:
         self.sha = sha
         self._git = git
         self._objects = objects
+        self._found: dict[frozenset[str], list[str]] = {}
 
     def paths(self) -> Sequence[str]:
-        return self._paths
+        return list(self._paths)
 
     def read(self, path: str) -> str | None:
         entry = self._objects.find(self.sha, path)
@@ -35,8 +36,10 @@ class CommitTree:
         return entry.mode if entry else None
 
     def containing(self, words: Collection[str]) -> Sequence[str]:
-        found = grep(self._git, words, self.sha)
-        return confirmed(self, (name.partition(":")[2] for name in found), words)
+        if (key := frozenset(words)) not in self._found:
+            names = grep(self._git, words, self.sha)
+            self._found[key] = confirmed(self, (name.partition(":")[2] for name in names), words)
+        return list(self._found[key])
 
     @cached_property
     def _paths(self) -> list[str]:

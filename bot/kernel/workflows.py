@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -50,11 +50,9 @@ class Workflow:
                 return _continues(job, check)
         return False
 
-    @cached_property
+    @property
     def _data(self) -> Mapping[str, Any]:
-        with suppress(yaml.YAMLError, RecursionError):
-            return _mapping(yaml.load(self.text, yaml.BaseLoader))
-        return {}
+        return _parsed(self.text)
 
     @property
     def _triggers(self) -> Mapping[str, Any]:
@@ -82,6 +80,13 @@ def _continues(job: Mapping[str, Any], check: str) -> bool:
         values = ({str(value) for key, value in row.items() if key != flag[1]} for row in flagged)
         return any(row and row <= words for row in values)
     return setting == "true"
+
+
+@lru_cache(maxsize=32)
+def _parsed(text: str) -> Mapping[str, Any]:
+    with suppress(yaml.YAMLError, RecursionError):
+        return _mapping(yaml.load(text, yaml.BaseLoader))
+    return {}
 
 
 def _mapping(value: object) -> Mapping[str, Any]:

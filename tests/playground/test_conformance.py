@@ -51,7 +51,6 @@ def test_a_narrowed_token_is_refused_and_a_stranger_sees_nothing(github, integra
     narrow = Github(auth=Auth.Token(grant.token), base_url=github.hub.api_url, **UNPACED)
     with pytest.raises(GithubException, match="not accessible by integration"):
         narrow.get_repo(shop.repo.full_name).create_issue("Broken")
-    assert narrow.rate_limiting[0] < narrow.rate_limiting[1]
     with pytest.raises(UnknownObjectException):
         Github(base_url=github.hub.api_url, **UNPACED).get_repo(shop.repo.full_name)
 

@@ -1,7 +1,7 @@
 """What the base branch did while a pull request was open."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import partial
 from typing import Self
 
 from bot.features.history.sources import Sources
@@ -9,6 +9,7 @@ from bot.features.history.track import LONG_AGO, Result, result_of
 from bot.git import Commit
 from bot.github import Pull, State
 
+MOST_COMMITS = 1000
 MOST_ASKED = 5
 """How many commits are asked for a check's result, since path filters may have skipped the nearest."""
 
@@ -17,6 +18,7 @@ class Base:
     def __init__(self, sources: Sources, branch: str, sha: str) -> None:
         self.sha, self._sources = sha, sources
         self._checks = sources.on(branch, sources.repo.info.id)
+        self._line = partial(sources.clone.log, first_parent=True)
 
     @classmethod
     def before_merge(cls, sources: Sources, pull: Pull) -> Self | None:
@@ -38,7 +40,7 @@ class Base:
         return self._sources.clone.merge_base(commit, self.sha) if commit else None
 
     def is_red(self, name: str) -> bool:
-        latest = next(self._results(name, self._line[:MOST_ASKED]), None)
+        latest = next(self._results(name, self._line(self.sha, limit=MOST_ASKED)), None)
         return latest is not None and latest.check.state is State.RED
 
     def recovered(self, red: Result, green: Result) -> bool:
@@ -53,7 +55,9 @@ class Base:
         """The base's results, from the one that `green` met back to the one that `red` met."""
         # A push is tested as it is; a pull request, merged with the base of that moment.
         fork, met = self.fork(red.sha), LONG_AGO if red.check.event == "push" else red.started
-        line = [commit for commit in self._line if commit.time <= green.started or commit.sha == fork]
+        line = [
+            commit for commit in self._down_past(fork) if commit.time <= green.started or commit.sha == fork
+        ]
         start = next((index for index, c in enumerate(line) if c.sha == fork or c.time < met), len(line))
         yield from self._results(red.check.name, line[:start][:MOST_ASKED])
         for result in self._results(red.check.name, line[start:][:MOST_ASKED]):
@@ -62,9 +66,11 @@ class Base:
             if result.started < met or result.sha == fork or met == LONG_AGO:
                 return
 
-    @cached_property
-    def _line(self) -> list[Commit]:
-        return self._sources.clone.log(self.sha, first_parent=True, limit=1000)
+    def _down_past(self, fork: str | None) -> list[Commit]:
+        """The base's commits since the fork, and a few more. Older ones may not have been fetched."""
+        above = self._line(self.sha, since=fork, limit=MOST_COMMITS)
+        below = above[-1].parents[:1] if above else (self.sha,)
+        return [*above, *(commit for sha in below for commit in self._line(sha, limit=MOST_ASKED))]
 
     def _results(self, name: str, commits: Iterable[Commit]) -> Iterator[Result]:
         results = (result_of(self._checks(commit.sha), name) for commit in commits)
