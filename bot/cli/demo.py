@@ -12,7 +12,7 @@ The playground and Evo are running. Ctrl-C stops both and deletes everything.
 
   REST API    {api_url}/repos/{repo}
   token       {token}
-  dashboard   {dashboard}  (sign in with {admin_token})
+  dashboard   {dashboard_url}  (sign in with {admin_token})
   Evo's log   {log}
 
 Push a workflow and its `run:` steps run on this machine, as you.
@@ -34,7 +34,7 @@ def demo() -> None:
 @app.command()
 def playground(
     as_json: Annotated[
-        bool, typer.Option("--json", help="Print the API's address, the repository and a token as one line.")
+        bool, typer.Option("--json", help="Print the addresses and tokens as one line of JSON.")
     ] = False,
 ) -> None:
     """Run a local GitHub with Evo installed, until stopped, to try it by hand."""
@@ -56,13 +56,10 @@ def playground(
             "repo": shop.repo.full_name,
             "clone_url": shop.clone_url,
             "token": shop.token,
-        }
-        evo = {
-            "dashboard": f"{running.evo.url}/dashboard",
+            "dashboard_url": f"{running.evo.url}/dashboard",
             "admin_token": environment["EVO_ADMIN_TOKEN"],
-            "log": running.evo.log_path,
         }
-        print(json.dumps(access) if as_json else GUIDE.format(**access, **evo), flush=True)
+        print(json.dumps(access) if as_json else GUIDE.format(**access, log=running.evo.log_path), flush=True)
         while not stop:
             running.evo.require_running()
             time.sleep(0.2)

@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import secrets
 import socket
 import time
 from collections.abc import Callable
@@ -74,17 +73,19 @@ def _start_web(children: Supervisor, settings: Settings, url: str, listener: soc
     from bot.web.app import create_app
 
     blueprints = [network.blueprint(settings, connect(url))]
+    base = settings.evo_public_url or url_of(listener)
     if not settings.has_app:
         from bot.web import setup
 
-        token = secrets.token_urlsafe(32)
+        token = setup.link_token(settings.evo_home)
         blueprints.append(setup.blueprint(settings, token))
-        base = settings.evo_public_url or url_of(listener)
         print(f"Evo has no GitHub App yet. Register one at {base}/setup?token={token}", flush=True)
     app = partial(create_app, settings, connect(url), jobs_for, blueprints)
     children.start("the web server", lambda: Server(listener, app).run())
     with logs.scope(url=url_of(listener)):
         log.info("listening")
+    closed = "" if settings.evo_admin_token else ", once EVO_ADMIN_TOKEN is set"
+    log.info("the dashboard is at %s/dashboard%s", base, closed)
 
 
 def _start_workers(

@@ -7,7 +7,6 @@ from contextlib import closing
 from redis import Redis
 
 from bot.drivers.app import issue, notes, routing
-from bot.drivers.app.cases import branch
 from bot.drivers.app.cases.govern import Held
 from bot.drivers.app.context import Context
 from bot.drivers.app.services import Services
@@ -16,7 +15,7 @@ from bot.drivers.app.subject import Declined
 from bot.features import commands, holds
 from bot.features.cycle import app as cycle
 from bot.features.cycle.plugin import Cycle
-from bot.features.dashboard import overview
+from bot.features.dashboard import counting, overview
 from bot.features.history import backfill
 from bot.features.history.plugin import History
 from bot.features.housekeeping import housekeeping
@@ -35,16 +34,8 @@ from bot.settings import Settings
 
 log = logging.getLogger(__name__)
 
-FEATURES = (History(), Cycle(), Sharing(), Peers(), holds.Holds())
+FEATURES = (History(), Cycle(), Sharing(), Peers(), holds.Holds(), counting.Counting())
 """In the order in which a case asks them."""
-
-
-def _publish(ctx: Context) -> None:
-    cases = [case for case in branch.open_cases(ctx) if not case.ended]
-    info = ctx.info
-    overview.publish(
-        ctx.services.cache, ctx.installation, info.id, info.full_name, ctx.memory, cases, info.url
-    )
 
 
 FLOWS: dict[str, Callable[..., object]] = {
@@ -59,7 +50,7 @@ FLOWS: dict[str, Callable[..., object]] = {
     "issue": issue.labelled,
     "lift": holds.lift,
     "offer": spread.offered,
-    "overview": _publish,
+    "overview": overview.refresh,
     "peers": peers.step,
     "pull": routing.pull,
     "pushed": routing.pushed,
@@ -115,6 +106,7 @@ def _in_repository(services: Services, job: Job) -> None:
             log.warning("stopped: %s", problem)
             unwritable = isinstance(problem, RefusedError) and "clone" in vars(ctx)
             notes.complain(ctx, notes.REFUSAL if unwritable else notes.TROUBLE, str(problem))
+            overview.refresh_stopped(ctx)
         exchange.exchange(ctx)
         peers.notice(ctx)
     return None
@@ -127,12 +119,14 @@ def _perform(ctx: Context, job: Job) -> None:
             _ = ctx.clone  # A job that may write takes its settings from git, where no 404 can hide them.
         if not ctx.config.enabled:
             rounds.rest(ctx)
+            overview.hide(ctx)
             return
         require_intact_store(ctx)
     before = dict(ctx.heads)
     FLOWS[job.kind](ctx, **job.args)
-    if ctx.settings.evo_admin_token and job.kind == "sweep":
-        _publish(ctx)
+    if job.kind == "sweep":
+        counting.swept(ctx)
+        overview.refresh(ctx)
     elif ctx.settings.evo_admin_token and ctx.heads != before:
         ctx.enqueue("overview", Priority.BACKGROUND, 1)
     if ctx.wrote and ctx.cache.get(ctx.key(notes.REFUSAL)):

@@ -43,7 +43,7 @@ class Admin:
     def is_present(self) -> bool:
         """Whether this request is the admin's. With no token set, there is no admin and no way in."""
         if not self._token:
-            raise Forbidden("This page is closed. Set EVO_ADMIN_TOKEN to open it.")
+            raise Forbidden("This page is closed. Set `EVO_ADMIN_TOKEN` and restart Evo to open it.")
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return self.accepts(token)
@@ -52,12 +52,14 @@ class Admin:
     def sign_in(self, response: Response) -> None:
         cookie = secrets.token_urlsafe()
         self._redis.set(self._session(cookie), 1, ex=SESSION_SECONDS)
-        local = request.host.partition(":")[0] in ("localhost", "127.0.0.1")
+        # A proxy may hide both the scheme and the host, but it passes the browser's Origin on.
+        is_local = request.host.partition(":")[0] in ("localhost", "127.0.0.1")
+        is_https = request.is_secure or (request.origin or "").startswith("https:")
         response.set_cookie(
             COOKIE,
             cookie,
             max_age=SESSION_SECONDS,
-            secure=request.is_secure or (self._https and not local),
+            secure=is_https or (self._https and not is_local),
             httponly=True,
             samesite="Lax",
         )

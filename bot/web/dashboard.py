@@ -1,23 +1,36 @@
 """The pages under /dashboard."""
 
-import math
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
+from heapq import nlargest
+from itertools import product
 from typing import Any
 
 from flask import Blueprint, Response, make_response, redirect, render_template, request, url_for
 from redis import Redis
 from werkzeug.exceptions import NotFound
 
-from bot.features.dashboard.published import GeneRow, Overview, gene_page, gene_rows, overview_of, overviews
+from bot.features.dashboard.published import (
+    Overview,
+    case_rows,
+    failure_rows,
+    gene_page,
+    gene_rows,
+    is_lesson,
+    overview_of,
+    overviews,
+    replays,
+)
 from bot.kernel.memory.assets import Gene, Outcome, Transition
+from bot.kernel.memory.tally import OUTCOMES
 from bot.queue import Cache, Jobs
 from bot.web.admin import CHALLENGE, Admin
-from bot.web.figures import Chart, Totals, days_of
-from bot.web.wording import FILTERS
+from bot.web.figures import Chart, by_group, days_of, group_of, recurring, total_of
+from bot.web.listing import Listing, here
 
 PERIODS = {"30": "30 days", "90": "90 days", "365": "12 months", "all": "All time"}
-GENES_PER_PAGE = 50
+MOST_RECURRING, LATEST = 10, 8
+GLOBALS = {"periods": PERIODS, "outcomes": OUTCOMES, "here": here, "by_group": by_group, "group_of": group_of}
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
@@ -31,8 +44,9 @@ HEADERS = {
 
 def blueprint(admin: Admin, redis: Redis, *, paused: bool) -> Blueprint:
     routes = Blueprint("dashboard", __name__, url_prefix="/dashboard")
-    routes.record_once(lambda state: state.app.jinja_env.filters.update(FILTERS))
-    routes.context_processor(lambda: {"all_paused": paused, "periods": PERIODS})
+    routes.record_once(lambda state: state.app.jinja_env.globals.update(GLOBALS))
+    routes.add_app_template_filter(product, "product")
+    routes.context_processor(lambda: {"all_paused": paused})
     cache, jobs = Cache(redis), Jobs(redis)
     _guard(routes, admin)
 
@@ -46,7 +60,7 @@ def blueprint(admin: Admin, redis: Redis, *, paused: bool) -> Blueprint:
         every = overviews(cache)
         return render_template(
             "dashboard/home.html",
-            repositories=[(each, Totals.of(days_of([each], *_period()[1:]))) for each in every],
+            repositories=[(each, total_of(days_of([each], _period()[1]))) for each in every],
             names={each.repository: each.name for each in every},
             queue=jobs.counts(),
             failed=jobs.failed(),
@@ -59,9 +73,8 @@ def blueprint(admin: Admin, redis: Redis, *, paused: bool) -> Blueprint:
         return render_template(
             "dashboard/repository.html",
             repository=overview,
-            latest_cases=[(overview, case) for case in overview.latest_cases],
             **_figures([overview]),
-            **_catalogue(gene_rows(cache, overview)),
+            **_listings(cache, overview),
         )
 
     @routes.get("/repositories/<int:repository>/genes/<gene>")
@@ -75,12 +88,11 @@ def blueprint(admin: Admin, redis: Redis, *, paused: bool) -> Blueprint:
             page=page,
             gene=page.gene,
             history=_history(page.gene),
+            replays=Counter(replays(page.gene)),
+            is_lesson=is_lesson,
+            urls={each.name: each.url for each in overviews(cache)},
             copies=Counter(outcome.repository for outcome in page.gene.outcomes if outcome.repository),
         )
-
-    @routes.errorhandler(NotFound)
-    def missing(error: NotFound) -> tuple[str, int]:
-        return render_template("dashboard/missing.html", reason=error.description), 404
 
     return routes
 
@@ -90,7 +102,7 @@ def _guard(routes: Blueprint, admin: Admin) -> None:
 
     @routes.before_request
     def admit() -> Response | None:
-        if admin.is_present() or request.endpoint == "dashboard.session":
+        if admin.is_present() or request.endpoint in ("dashboard.session", "dashboard.reloaded"):
             return None
         return _sign_in_form(request.full_path.rstrip("?") if request.method == "GET" else "", wrong=False)
 
@@ -104,6 +116,11 @@ def _guard(routes: Blueprint, admin: Admin) -> None:
         response = make_response(redirect(target, 303))
         admin.sign_in(response)
         return response
+
+    @routes.get("/session")
+    @routes.get("/sign-out")
+    def reloaded() -> Response:
+        return make_response(redirect(url_for(".home"), 303))
 
     @routes.post("/sign-out")
     def sign_out() -> Response:
@@ -123,42 +140,49 @@ def _sign_in_form(target: str, *, wrong: bool) -> Response:
     )
 
 
-def _period() -> tuple[str, date, date]:
-    name, today = request.args.get("days", ""), datetime.now(UTC).date()
+def _period() -> tuple[str, date]:
+    name = request.args.get("days", "")
     if name in PERIODS and name != "all":
-        return name, today - timedelta(days=int(name) - 1), today
-    return "all", date.min, today
+        return name, datetime.now(UTC).date() - timedelta(days=int(name) - 1)
+    return "all", date.min
 
 
 def _figures(shown: list[Overview]) -> dict[str, Any]:
-    period, since, today = _period()
-    days = days_of(shown, since, today)
-    open_cases = [(each, case) for each in shown for case in each.open_cases]
+    period, since = _period()
+    days = days_of(shown, since)
+    cases = sorted(((each, case) for each in shown for case in each.open_cases), key=lambda pair: pair[1].at)
+    latest = ((each, row) for each in shown for row in each.latest)
     return {
         "period": period,
-        "totals": Totals.of(days),
-        "chart": Chart.of(days, today),
-        "open_cases": sorted(open_cases, key=lambda pair: pair[1].opened, reverse=True),
+        "tally": total_of(days),
+        "chart": Chart.of(days, datetime.now(UTC).date()),
+        "recurring": recurring(shown, since)[:MOST_RECURRING],
+        "latest": nlargest(LATEST, latest, key=lambda pair: pair[1].started),
+        "halted": [each for each in shown if each.stopped or each.paused is not None],
+        "waiting": [pair for pair in cases if pair[1].approval or pair[1].result == "ready"],
+        "working": [pair for pair in cases if not pair[1].approval and pair[1].result == "open"],
     }
 
 
-def _catalogue(rows: list[GeneRow]) -> dict[str, Any]:
-    query, state = request.args.get("q", "").strip(), request.args.get("state", "")
-    found = [
-        row
-        for row in rows
-        if state in ("", row.state) and query.casefold() in f"{row.id} {row.summary}".casefold()
-    ]
-    found.sort(key=lambda row: (row.state in ("revoked", "archived"), -row.successes, -row.last_used))
-    pages = max(1, math.ceil(len(found) / GENES_PER_PAGE))
-    page = min(max(1, request.args.get("page", 1, type=int)), pages)
+def _listings(cache: Cache, overview: Overview) -> dict[str, Listing[Any]]:
+    genes = gene_rows(cache, overview)
+    genes.sort(key=lambda row: (row.state in ("revoked", "archived"), -row.successes, -row.last_used))
     return {
-        "genes": found[(page - 1) * GENES_PER_PAGE : page * GENES_PER_PAGE],
-        "states": Counter(row.state for row in rows),
-        "query": query,
-        "state": state,
-        "page": page,
-        "pages": pages,
+        "genes": Listing.of(
+            "genes", genes, lambda row: row.state, lambda row: f"{row.id} {row.summary} {row.answers}"
+        ),
+        "failures": Listing.of(
+            "failures",
+            failure_rows(cache, overview),
+            lambda row: row.outcome,
+            lambda row: f"{row.error} {row.branch} #{row.pull or ''} {row.why}",
+        ),
+        "cases": Listing.of(
+            "cases",
+            case_rows(cache, overview),
+            lambda row: row.result,
+            lambda row: f"{row.id} {row.title} #{row.pull or ''} {row.reason}",
+        ),
     }
 
 

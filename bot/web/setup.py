@@ -5,9 +5,11 @@ import ipaddress
 import json
 import re
 import secrets
+import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryFile
 from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, abort, render_template, request
@@ -17,6 +19,23 @@ from bot.github import App, GitHubError, NotFound, manifest
 from bot.github.api import web_url
 from bot.github.repo import OWNER
 from bot.settings import CREDENTIALS, Settings, save_credentials
+
+TOKEN_FILE, TOKEN_SECONDS = "setup-token", 24 * 3600
+
+
+def link_token(home: Path) -> str:
+    """The setup link's token. It outlives a restart, or the key that GitHub hands back would be lost."""
+    path = home / TOKEN_FILE
+    with suppress(OSError):
+        if time.time() - path.stat().st_mtime < TOKEN_SECONDS and (kept := path.read_text().strip()):
+            return kept
+    token = secrets.token_urlsafe(32)
+    with suppress(OSError):  # The review step reports a folder that cannot be written.
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with NamedTemporaryFile("w", dir=home, delete=False) as draft:
+            draft.write(token)
+        Path(draft.name).replace(path)
+    return token
 
 
 @dataclass(frozen=True)
@@ -70,6 +89,8 @@ class Setup:
     def confirm(self) -> ResponseReturnValue:
         _require(request.form.get("token", ""), self._token)
         form, api_url = Form.submitted(), self._settings.github_api_url
+        if "back" in request.form:
+            return self._form(form, {})
         if faults := form.faults(api_url):
             return self._form(form, faults), 400
         try:
@@ -86,6 +107,7 @@ class Setup:
         return render_template(
             "setup/confirm.html",
             form=form,
+            token=self._token,
             permissions=document["default_permissions"],
             manifest=json.dumps(document),
             action=manifest.registration_url(api_url, form.organisation, self._state),
@@ -104,13 +126,17 @@ class Setup:
             return _failed(f"{error}. Reload this page to try again.", 502)
         secret, fault = new.webhook_secret or secrets.token_hex(32), None
         path = save_credentials(self._settings.evo_home, new.id, new.private_key, secret)
+        (self._settings.evo_home / TOKEN_FILE).unlink(missing_ok=True)
         if not new.webhook_secret:
             try:
                 with closing(App(new.id, new.private_key, api_url)) as app:
                     app.set_webhook_secret(secret)
             except GitHubError as error:
                 fault = str(error)
-        return render_template("setup/done.html", name=new.name, url=new.url, path=path, fault=fault)
+        has_token = bool(self._settings.evo_admin_token)
+        return render_template(
+            "setup/done.html", name=new.name, url=new.url, path=path, fault=fault, has_token=has_token
+        )
 
     def protect(self, response: Response) -> Response:
         """These addresses hold the token or the code, and only this form may post to GitHub."""
@@ -147,7 +173,7 @@ def blueprint(settings: Settings, token: str) -> Blueprint:
 
 def _require(given: str, expected: str) -> None:
     if not hmac.compare_digest(given.strip().encode(), expected.encode()):
-        abort(403, "Open the setup link that `evo serve` printed. It prints a new one each time it starts.")
+        abort(403, "Evo has no GitHub App yet. Open the setup link that `evo serve` printed last.")
 
 
 def _failed(reason: str, status: int) -> ResponseReturnValue:

@@ -1,7 +1,10 @@
 """Numbers and times as the pages say them."""
 
+import re
 import time
 from datetime import datetime
+
+from markupsafe import Markup
 
 NOTHING = "\N{EN DASH}"
 
@@ -13,8 +16,8 @@ def amount(number: int) -> str:
     return f"{number:,}"
 
 
-def percent(share: float | None) -> str:
-    return NOTHING if share is None else f"{int(share)}%"
+def percent(share: int | None) -> str:
+    return NOTHING if share is None else f"{share}%"
 
 
 def duration(seconds: float | None) -> str:
@@ -35,4 +38,12 @@ def plural(number: int, noun: str, nouns: str = "") -> str:
     return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
 
 
-FILTERS = {each.__name__: each for each in (amount, percent, duration, ago, plural)}
+def ticked(text: str) -> Markup:
+    """The text, escaped, with what stands between backticks set as code."""
+    return Markup("").join(
+        Markup("<code>{}</code>").format(part) if index % 2 else part
+        for index, part in enumerate(re.split(r"`([^`\n]+)`", text))
+    )
+
+
+FILTERS = {each.__name__: each for each in (amount, percent, duration, ago, plural, ticked)}

@@ -74,6 +74,8 @@ def test_a_maintainer_drives_the_playground_with_git_and_rest(tmp_path, environm
     ) as process:
         try:
             access = json.loads(process.stdout.readline())
+            admin = {"Authorization": f"Bearer {access['admin_token']}"}
+            assert "Overview" in httpx.get(access["dashboard_url"], headers=admin, trust_env=False).text
             assert list(access) == ["api_url", "repo", "clone_url", "token"]
             headers = {"Authorization": f"token {access['token']}"}
             with httpx.Client(

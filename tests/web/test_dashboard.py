@@ -9,9 +9,11 @@ from bot.queue import Job
 from bot.settings import Settings
 from bot.web.app import create_app
 from tests.queue.inline import fail
-from tests.web.stores import Repository, case
+from tests.redis_process import RedisProcess
+from tests.web.stores import NO_FIX, Repository, case, failure, shown
 
 TOKEN = "a-long-admin-tøken"
+BROWSER = {"Accept": "text/html"}
 MARKUP = "<script>alert(1)</script>"
 
 
@@ -54,7 +56,10 @@ def test_every_route_but_two_is_closed_to_strangers(redis, shop, token):
         for method in ("GET", "POST", "OPTIONS"):
             for bearer in ("Bearer ", "Bearer wrong"):
                 answer = client.open(path, method=method, headers={"Authorization": bearer})
-                assert answer.status_code in (401, 403, 404), (method, path)
+                assert answer.status_code in (401, 403, 404) or answer.location == "/dashboard", (
+                    method,
+                    path,
+                )
                 redis.delete("evo:admin:guesses:127.0.0.1")
                 assert "acme" not in answer.text
 
@@ -114,34 +119,127 @@ def test_an_empty_dashboard_says_what_happens_next(admin):
 
 
 def test_the_figures_add_up_the_stores_of_all_installations(admin, shop, tmp_path, redis):
+    shop.fail(failure(1, "fixed", seconds=30), failure(2, "fixed", seconds=50), failure(3, "fixed"))
+    shop.fail(failure(4, "fixed", days_ago=60, seconds=600))
     shop.settle(
-        case(1, seconds=30, tokens_saved=20_000),
-        case(2, "reverted", seconds=50, tokens_saved=5_000),
+        case(1, tokens_saved=20_000),
+        case(2, "reverted", tokens_saved=5_000),
         case(3, "withdrawn", tokens_saved=999),
-        case(4, source="model", days_ago=60, seconds=600),
+        case(4, source="model", days_ago=60),
     )
-    shop.store.record("Spend", Spent(case="pr-4", tokens=1234))
+    shop.store.record("Spend", Spent(case="fix-4", tokens=1234))
     shop.publish()
     other = Repository(tmp_path, redis, 8, "other/site", installation=2)
-    other.settle(case(1, "rejected", seconds=70))
+    other.fail(failure(1, seconds=70), failure(2, "flaked"))
+    other.settle(case(1, "rejected"))
     other.publish()
-    assert "75% 3 of 4 fixes" in text(admin, part="share")
-    assert "60 s Replay 50 s, others 10 min" in text(admin, part="wait")
-    assert "2 1 reverted, 1 rejected" in text(admin, part="merged")
-    assert "25k 1,234 spent" in text(admin, part="tokens")
-    assert re.search(r"by week.* 3 3 100% 50 s .* 1 0 0% 10 min", text(admin, part="chart"))
-    assert "100% 3 of 3" in text(admin, "/dashboard?days=30", "share")
-    assert "66% 2 of 3" in text(admin, "/dashboard/repositories/7", "share")
+    assert "6 9 min of CI" in text(admin, part="seen")
+    assert "2 33%" in text(admin, part="evo")
+    assert "1 17%" in text(admin, part="people")
+    assert "1 17% of failures, with 1 flake" in text(admin, part="unfixable")
+    assert re.findall(r"\d+", text(admin, part="rest")) == ["1", "0", "1", "0", "0"]
+    assert re.search(r"CI 4 .* rejected 1 .* 60 s .* 1,234 .* 20k", text(admin, part="fixes"))
+    assert re.search(r"by week.* Learned genes 1 .* 1 1 100% The model 1", text(admin, part="chart"))
+    assert "1 20%" in text(admin, "/dashboard?days=30", "evo")
+    assert "2 50%" in text(admin, "/dashboard/repositories/7", "evo")
 
 
-def test_an_open_case_stays_listed_until_the_store_ends_it(admin, shop):
-    shop.publish([case(5, "open", title="Mend the import")])
+def test_what_keeps_breaking_is_summed_across_repositories(admin, shop, tmp_path, redis):
+    other = Repository(tmp_path, redis, 8, "other/site", installation=2)
+    shop.fail(failure(1, reason=NO_FIX), failure(2, days_ago=40, reason=NO_FIX), failure(3, error="Once"))
+    other.fail(failure(1, reason=NO_FIX), *(failure(n, "flaked", error="Timeout") for n in (2, 3)))
     shop.publish()
-    assert "Mend the import" in text(admin, part="open-cases")
-    assert 'href="https://github.example/acme/shop/pull/6"' in admin.get("/dashboard").text
-    shop.settle(case(5, "merged"))
+    other.publish()
+    listed = text(admin, part="recurring")
+    assert re.search(
+        r"price' acme/shop \(2\), other/site \(1\).* knows no fix .* write a gene .* 3 times 4 min of CI "
+        r"Timeout other/site \(2\).* A flake.* 2 times 3 min",
+        listed,
+    )
+    assert "Once" not in listed
+    assert "Once" in text(admin, part="failures")
+    assert "3 times" not in text(admin, "/dashboard?days=30", "recurring")
+
+
+def test_a_fix_that_awaits_approval_says_where_and_how_until_its_failure_is_over(admin, shop):
+    shop.fail(failure(5))
+    shop.settle(shown(5, title="Mend the import"))
     shop.publish()
-    assert "Nothing is in progress" in text(admin, part="open-cases")
+    assert re.search(
+        "Mend the import.*#5 and comment /evo replay c0ffee12c0", text(admin, part="needs-person")
+    )
+    assert 'href="https://github.example/acme/shop/issues/5"' in admin.get("/dashboard").text
+    assert "evo_approvals_awaited 1.0" in admin.get("/metrics").text
+    shop.fail(failure(5, "fixed"))
+    shop.publish()
+    assert "Nothing waits" in text(admin, part="needs-person")
+
+
+def test_cases_and_failures_can_be_filtered_and_paged_and_a_reason_is_whole(admin, shop):
+    reason = "the gate refused a fix: " + "a long reason " * 40 + "with an end"
+    shop.fail(*(failure(n, "fixed") for n in range(1, 26)), failure(30, reason=reason), failure(40, "closed"))
+    shop.settle(*(case(n, days_ago=n) for n in range(1, 26)), case(40, "withdrawn", reason=reason))
+    shop.publish()
+    page = "/dashboard/repositories/7?"
+    assert "fix-25-" not in text(admin, page, "cases")
+    assert "fix-25-" in text(admin, page + "case_page=2", "cases")
+    assert reason in text(admin, page + "case_state=withdrawn", "cases")
+    assert "merged" not in text(admin, page + "case_state=withdrawn", "cases")
+    assert re.findall(r"work-\d+", text(admin, page + "failure_state=open", "failures")) == ["work-30"]
+    assert "change the limit" in text(admin, page + "failure_q=gate", "failures")
+
+
+def test_the_period_and_the_searches_keep_each_other(admin, shop):
+    shop.learn()
+    shop.publish()
+    page = admin.get("/dashboard/repositories/7?days=90&q=assert&state=candidate").text
+    assert 'href="/dashboard/repositories/7?days=30&amp;q=assert&amp;state=candidate"' in page
+    assert '<input type="hidden" name="days" value="90">' in page
+
+
+def test_a_gene_is_found_by_each_error_that_it_answers(admin, shop):
+    first, second = shop.learn(), shop.learn("iteritems", "items", pull=4)
+    shop.store.record("Join", Joined(gene=second, into=first))
+    shop.publish()
+    assert first in text(admin, "/dashboard/repositories/7?q=iteritems", "genes")
+
+
+def test_a_lesson_is_no_replay_and_a_genes_page_links_and_explains(admin, shop):
+    gene = shop.learn()
+    path = f"/dashboard/repositories/7/genes/{gene}"
+    shop.publish()
+    assert "Replays passed 0" in text(admin, path, "passed")
+    shop.credit(gene, 9)
+    shop.publish()
+    assert "Replays passed 1" in text(admin, path, "passed")
+    for link in ("acme/shop/pull/3", "acme/shop/commit/9f2c41d7", "/7?case_q=pr-9#cases"):
+        assert f'{link}"' in admin.get(path).text
+    explained = set(text(admin, path, "terms").split())
+    assert {"Capsule", "Confidence", "Vouched", "Promoted", "Quarantined"} < explained
+
+
+def test_no_address_is_a_dead_end(admin, redis):
+    for client in (admin, serve(redis)):
+        assert [client.get(path).location for path in ("/", "/dashboard/session")] == ["/dashboard"] * 2
+    for path in ("/nowhere", "/dashboard/repositories/9", "/setup?token=used", "/setup/done?code=used"):
+        answer = admin.get(path, headers=BROWSER)
+        assert (answer.status_code, "Go to the dashboard" in answer.text) == (404, True)
+        assert ("Setup is finished" in answer.text) == path.startswith("/setup")
+
+
+def test_while_redis_is_down_the_pages_say_so_and_then_come_back():
+    with RedisProcess() as process:
+        client = serve(process.client)
+        sign_in(client)
+        process.stop()
+        pages = [client.get(path, headers=BROWSER) for path in ("/dashboard", "/dashboard/repositories/7")]
+        for answer in (*pages, client.get("/metrics"), sign_in(client)):
+            assert (answer.status_code, answer.headers["Retry-After"]) == (503, "10")
+            assert "Redis is not available" in answer.text
+        assert [page.mimetype for page in pages] == ["text/html"] * 2
+        process.start()
+        sign_in(client)
+        assert "Overview" in text(client)
 
 
 def test_a_genes_page_follows_its_rules_lineage_and_history(admin, shop):
@@ -160,7 +258,7 @@ def test_a_genes_page_follows_its_rules_lineage_and_history(admin, shop):
 def test_rules_that_one_call_has_no_time_for_come_with_the_next(admin, shop, monkeypatch):
     path = f"/dashboard/repositories/7/genes/{shop.learn()}"
     with monkeypatch.context() as patch:
-        patch.setattr(overview, "RULES_SECONDS", 0)
+        patch.setattr("bot.features.dashboard.genes.RULES_SECONDS", 0)
         shop.publish()
     assert "next sweeps" in text(admin, path, "rules")
     shop.publish()
@@ -177,7 +275,7 @@ def test_a_gene_that_is_gone_from_the_store_is_gone_from_the_dashboard(admin, sh
 
 
 def test_genes_can_be_searched_and_paged(admin, shop, monkeypatch):
-    monkeypatch.setattr("bot.web.dashboard.GENES_PER_PAGE", 1)
+    monkeypatch.setattr("bot.web.listing.PER_PAGE", 1)
     genes = {shop.learn(), shop.learn("iteritems", "items", pull=4)}
     shop.publish()
 
@@ -205,10 +303,12 @@ def test_a_repository_follows_a_transfer_and_goes_with_its_installation(admin, s
 def test_foreign_text_stays_text_on_every_page(admin, shop, redis):
     gene = shop.learn(comment=MARKUP)
     shop.store.record("Pause", Paused(reason=MARKUP))
-    shop.publish([case(1, "open", title=MARKUP, reason=MARKUP)])
+    foreign = {"error": MARKUP, "branch": MARKUP, "reason": f"`{MARKUP}`", "url": "javascript:alert(1)"}
+    shop.fail(failure(2, **foreign), failure(3, **foreign))
+    shop.publish([case(1, "open", title=MARKUP, reason=MARKUP), shown(4, title=MARKUP)], stopped=MARKUP)
     fail(redis, Job("repair", 1, 7, {"branch": MARKUP}), MARKUP)
     assert f"{MARKUP} repair · acme/shop" in text(admin, part="jobs")
     for path in ("", f'/repositories/7?q=">{MARKUP}', f"/repositories/7/genes/{gene}"):
         page = admin.get(f"/dashboard{path}").text
         assert html.escape(MARKUP) in page
-        assert "<script" not in page
+        assert "<script" not in page and "javascript:" not in page

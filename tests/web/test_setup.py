@@ -1,5 +1,6 @@
 import html
 import json
+import os
 import re
 import subprocess
 import sys
@@ -127,6 +128,35 @@ def test_a_mistake_is_explained_and_the_form_keeps_what_was_typed(tmp_path, fiel
 def test_behind_a_proxy_github_sends_the_browser_back_over_https(client):
     page = client.post("/setup", data=FORM, base_url="http://evo.example.com").text
     assert json.loads(posted(page)[1])["redirect_url"] == "https://evo.example.com/setup/done"
+
+
+def test_the_review_leads_back_to_the_form_as_it_was_filled(client):
+    review = client.post("/setup", data=FORM | {"organisation": "acme", "options": "actions"}).text
+    fields = dict(re.findall(r'name="(\w+)" value="(.*?)"', review.rpartition("<form")[2]))
+    form = client.post("/setup", data=fields | {"back": ""}).text
+    assert 'value="Evo test"' in form and 'value="acme"' in form and 'value="actions" checked' in form
+
+
+def test_a_restart_during_setup_loses_neither_the_link_nor_the_key(github, tmp_path):
+    def started():
+        settings = Settings(evo_home=tmp_path, github_api_url=github.hub.api_url)
+        token = setup.link_token(tmp_path)
+        app = create_app(settings, FakeRedis(), lambda *_: [], [setup.blueprint(settings, token)])
+        return app.test_client(), token
+
+    before, token = started()
+    assert (tmp_path / setup.TOKEN_FILE).stat().st_mode & 0o777 == 0o600
+    assert "setup link" in before.get("/", follow_redirects=True).text
+    back = register(before.post("/setup", data=FORM | {"token": token, "name": "Evo restarted"}).text)
+    done = started()[0].get(back).text
+    assert "is registered" in done and "the dashboard" in done
+    assert [path.name for path in tmp_path.iterdir()] == [CREDENTIALS]
+
+
+def test_a_start_replaces_a_link_that_is_a_day_old(tmp_path):
+    token = setup.link_token(tmp_path)
+    os.utime(tmp_path / setup.TOKEN_FILE, (0, 0))
+    assert setup.link_token(tmp_path) != token
 
 
 def test_an_unwritable_home_is_found_before_the_app_is_made(github, tmp_path):

@@ -45,8 +45,14 @@ class Context(RepoView):
         return self._store
 
     def write(self, message: str, decide: Callable[[Draft], T]) -> T:
+        def with_features(draft: Draft) -> T:
+            result = decide(draft)
+            for feature in self.features if draft.events else ():
+                feature.writing(self, draft)
+            return result
+
         before = self.clone.heads.get(BRANCH)
-        result = self.store.write(message, decide)
+        result = self.store.write(message, with_features)
         self.memory = self.store.read()
         self.wrote |= self.clone.heads.get(BRANCH) != before
         return result
@@ -92,6 +98,16 @@ class Feature:
 
     def checks_seen(self, ctx: Context, subject: Subject, checks: Checks) -> None:
         """Evo has looked at the checks on a subject's head."""
+
+    def watches(self, ctx: Context, key: str) -> bool:
+        """Whether a subject needs a look when it turns green or closes, though it has no case."""
+        return False
+
+    def subject_seen(self, ctx: Context, key: str, subject: Subject | None) -> None:
+        """Evo has made the step that was due for a subject. It is `None` once it is closed."""
+
+    def writing(self, ctx: Context, draft: Draft) -> None:
+        """The store is about to be pushed, so events that were not worth a push can go along."""
 
     def learn_from_branch(self, ctx: Context, branch: str) -> Sequence[Gene]:
         """Return the genes that the branch's latest commits have taught."""

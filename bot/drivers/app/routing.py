@@ -33,7 +33,7 @@ def branch(ctx: Context, name: str, routine: bool = False) -> None:
     if evos := case_branch.NAME.fullmatch(name):
         return subject(ctx, evos[2])
     key, teaches = subjects.key_of(name), name in (ctx.info.default_branch, *ctx.config.learn_from)
-    if teaches or not routine or ctx.memory.cases_of(key) or case_branch.case_of(ctx, key):
+    if teaches or not routine or ctx.memory.cases_of(key) or _is_followed(ctx, key):
         subject(ctx, key)
     if teaches and name in ctx.clone.heads:
         _learn_from_branch(ctx, name)
@@ -59,7 +59,7 @@ def pull(ctx: Context, number: int) -> None:
             closing.catch_up(ctx, found)
     if found.from_fork:
         subject(ctx, f"fork-{number}")
-    elif found.open or case_branch.case_of(ctx, subjects.key_of(found.head_ref)):
+    elif found.open or _is_followed(ctx, subjects.key_of(found.head_ref)):
         branch(ctx, found.head_ref)
     if found.merged:
         _learned(ctx, [gene for feature in ctx.features for gene in feature.learn_from_pull(ctx, found)])
@@ -84,18 +84,23 @@ def subject(ctx: Context, key: str) -> None:
         logs.bind(case=case.id)
         with _noting(ctx, key):
             advance(ctx, case)
-    if cases and case_branch.case_of(ctx, key):
-        return
     found = subjects.find(ctx, key) if key.startswith(("fix-", "fork-")) else None
-    if found is None:
+    is_free = not (cases and case_branch.case_of(ctx, key))
+    if is_free and found is None:
         govern.leave(ctx, key)
-    elif all(case.base != found.sha for case in cases):
+    elif is_free and found and all(case.base != found.sha for case in cases):
         _inspect(ctx, found)
+    for feature in ctx.features:
+        feature.subject_seen(ctx, key, found)
 
 
 def is_settled(ctx: Context, key: str, sha: str) -> bool:
     """Whether the last look at this commit still holds: it was green, or Evo has learned nothing since."""
     return ctx.cache.get(ctx.key(f"seen:{key}")) in ([sha, "green"], [sha, ctx.heads.get(STORE)])
+
+
+def _is_followed(ctx: Context, key: str) -> bool:
+    return bool(case_branch.case_of(ctx, key)) or any(feature.watches(ctx, key) for feature in ctx.features)
 
 
 def _inspect(ctx: Context, found: Subject) -> None:

@@ -90,7 +90,9 @@ def _closed(ctx: Context, known: list[FailureRecord]) -> list[FailureRecord]:
     if last := next((each for each in records if each.pull), None):
         with suppress(NotFound):
             pull = ctx.repo.pulls.get(last.pull or 0)
-            subject = Subject(last.subject, pull.head_sha, last.branch, pull.base_ref, Priority.BACKGROUND, pull)
+            subject = Subject(
+                last.subject, pull.head_sha, last.branch, pull.base_ref, Priority.BACKGROUND, pull
+            )
             records = _follow(ctx, known, subject)
     return [each if each.ending else each.replace(ending="closed", ended=now()) for each in records]
 

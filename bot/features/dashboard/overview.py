@@ -1,134 +1,165 @@
 """Copies what the dashboard shows into Redis, since the web server shares no disk with the workers."""
 
-import hashlib
-import time
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from datetime import UTC, date, datetime
-from heapq import nlargest
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
 
-from bot.features.dashboard.published import INDEX, Day, GenePage, GeneRow, Overview, prefix, summary
+from pydantic import BaseModel
+
+from bot.drivers.app import notes
+from bot.drivers.app.cases import branch
+from bot.drivers.app.context import Context
+from bot.drivers.app.services import now
+from bot.features.dashboard import counting
+from bot.features.dashboard.advice import advise, approval_of
+from bot.features.dashboard.genes import publish_genes
+from bot.features.dashboard.published import (
+    INDEX,
+    KEPT_SECONDS,
+    SUMMARY,
+    CaseRow,
+    FailureRow,
+    Overview,
+    Recurrence,
+    prefix,
+    summary,
+)
 from bot.kernel.errors import EvoError
-from bot.kernel.memory.assets import Gene
-from bot.kernel.memory.cases import CaseRecord, CaseRequest, Work
+from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.memory.failures import FailureRecord
 from bot.kernel.memory.memory import Memory
-from bot.kernel.memory.store import DERIVATION
+from bot.kernel.memory.tally import Counted, by_day, count
 from bot.queue import Cache
 
-KEPT_SECONDS = 30 * 24 * 3600
-RULES_SECONDS = 0.5
-"""How long one call spends on deriving rules. Genes that it does not reach get theirs in later calls."""
-LATEST_CASES = 15
-PATCH_CHARACTERS = 6000
-BATCH = 200
+LISTED = 1000
+"""How many of a repository's failures, and of its cases, can be paged through. The figures cover all."""
+LATEST, RECURRENCES = 8, 100
 
 
-def publish(
-    cache: Cache,
-    installation: int,
-    repository: int,
-    name: str,
-    memory: Memory,
-    open_cases: Iterable[CaseRecord] | None = None,
-    url: str = "",
-) -> None:
-    """`url` is the repository's page, for links. Without `open_cases`, those last published stay."""
-    own, key = cache.of(installation), prefix(repository)
-    rows = _publish_genes(own, key, memory)
-    if open_cases is None:
-        before = summary(own, repository)
-        open_cases = [case for case in before.open_cases if not _has_ended(case, memory)] if before else []
-    ended = (case for case in memory.cases.values() if case.ended)
-    overview = Overview(
-        installation=installation,
-        repository=repository,
-        name=name,
-        url=url,
-        at=datetime.now(UTC),
-        paused=memory.paused and memory.paused.reason,
-        days=_days(memory),
-        states=Counter(row.state for row in rows),
-        open_cases=[_brief(case) for case in open_cases],
-        latest_cases=[_brief(case) for case in nlargest(LATEST_CASES, ended, key=lambda case: case.at)],
-    )
-    own.set(key + "genes", rows, KEPT_SECONDS)
-    own.set(key + "summary", overview.model_dump(mode="json", exclude_defaults=True), KEPT_SECONDS)
-    cache.of(0).set_field(INDEX, str(repository), installation, KEPT_SECONDS)
+def refresh(ctx: Context) -> None:
+    if ctx.settings.evo_admin_token:
+        cases = [case for case in branch.open_cases(ctx) if not case.ended]
+        publish(ctx.services.cache, _heading(ctx), ctx.memory, counting.every_failure(ctx), cases)
+
+
+def refresh_stopped(ctx: Context) -> None:
+    """Show why Evo has stopped. If its store cannot be read, the last figures stay."""
+    try:
+        refresh(ctx)
+    except EvoError:
+        heading = _heading(ctx)
+        before = summary(ctx.cache, ctx.info.id) or heading
+        _list(ctx.services.cache, before.model_copy(update={"stopped": heading.stopped}))
+
+
+def hide(ctx: Context) -> None:
+    """A repository that has turned Evo off is not shown."""
+    ctx.cache.delete(prefix(ctx.info.id) + SUMMARY)
 
 
 def withdraw(cache: Cache, installation: int, repository: int) -> None:
     cache.of(installation).drop(prefix(repository))
 
 
-def _has_ended(case: CaseRecord, memory: Memory) -> bool:
-    stored = memory.cases.get(case.id)
-    return stored is not None and stored.ended and stored.at >= case.at
+def publish(
+    cache: Cache,
+    heading: Overview,
+    memory: Memory,
+    failures: Iterable[FailureRecord],
+    open_cases: Iterable[CaseRecord],
+) -> None:
+    """`heading` names the repository. An open case may be newer than the store's record of it."""
+    own, key = cache.of(heading.installation), prefix(heading.repository)
+    cases = {**memory.cases, **{case.id: case for case in open_cases}}
+    counted, genes = count(failures, cases.values()), publish_genes(own, key, memory)
+    rows = [_failure_row(each) for each in counted[:LISTED]]
+    newest = sorted(cases.values(), key=lambda case: case.at, reverse=True)
+    approvable = _approvable(cases.values(), counted)
+    case_rows = {case.id: _case_row(case, case.id in approvable) for case in newest}
+    own.set(key + "genes", genes, KEPT_SECONDS)
+    own.set(key + "failures", list(map(_json, rows)), KEPT_SECONDS)
+    own.set(key + "cases", [_json(case_rows[case.id]) for case in newest[:LISTED]], KEPT_SECONDS)
+    figures = {
+        "paused": memory.paused and memory.paused.reason,
+        "days": by_day(counted, memory),
+        "genes": len(genes),
+        "open_cases": [case_rows[case.id] for case in newest if not case.ended or case.id in approvable],
+        "latest": rows[:LATEST],
+        "recurrences": _recurrences(counted),
+    }
+    _list(cache, heading.model_copy(update=figures))
 
 
-def _days(memory: Memory) -> dict[date, Day]:
-    days: dict[date, Day] = defaultdict(Day)
-    for case in memory.cases.values():
-        if case.green:
-            day = days[case.green.astimezone(UTC).date()]
-            waits = day.replay_waits if case.source == "replay" else day.other_waits
-            waits.append(max(0, round((case.green - case.opened).total_seconds())))
-            day.tokens_saved += case.cost.tokens_saved
-        day = days[case.at.astimezone(UTC).date()]
-        day.merged += case.result in ("merged", "applied")
-        day.rejected += case.result == "rejected"
-        day.reverted += case.result == "reverted"
-    for name, spending in memory.spending.items():
-        days[date.fromisoformat(name)].tokens = spending.tokens
-    return days
+def _heading(ctx: Context) -> Overview:
+    return Overview(
+        installation=ctx.installation,
+        repository=ctx.info.id,
+        name=ctx.info.full_name,
+        url=ctx.info.url,
+        at=now(),
+        stopped=ctx.cache.get(ctx.key(notes.TROUBLE)) or ctx.cache.get(ctx.key(notes.REFUSAL)),
+    )
 
 
-def _brief(case: CaseRecord) -> CaseRecord:
-    return case.replace(reason=case.reason[:300], signals=(), request=CaseRequest(), work=Work())
+def _list(cache: Cache, overview: Overview) -> None:
+    cache.of(overview.installation).set(prefix(overview.repository) + SUMMARY, _json(overview), KEPT_SECONDS)
+    cache.of(0).set_field(INDEX, str(overview.repository), overview.installation, KEPT_SECONDS)
 
 
-def _row(gene: Gene) -> GeneRow:
-    state = "advice" if gene.advice and gene.state == "candidate" else gene.state
-    return GeneRow(gene.id, state, gene.summary, gene.successes, gene.failures, gene.last_used.timestamp())
+def _json(model: BaseModel) -> object:
+    return model.model_dump(mode="json", exclude_defaults=True)
 
 
-def _publish_genes(own: Cache, key: str, memory: Memory) -> list[GeneRow]:
-    """Writes the pages that changed, newest gene first, holding only a batch of genes at a time."""
-    published, names, rows = own.fields(key + "stamps"), list(memory.genes)[::-1], []
-    allowance = RULES_SECONDS
-    for start in range(0, len(names), BATCH):
-        pages, stamps = {}, {}
-        for name in names[start : start + BATCH]:
-            rows.append(_row(gene := memory.genes[name]))
-            stamp, before = _stamp(gene), published.pop(name, None)
-            if before != stamp and allowance > 0:
-                started = time.monotonic()
-                pages[name], stamps[name] = _page(memory, gene), stamp
-                allowance -= time.monotonic() - started
-            elif before not in (stamp, f"{stamp} unfinished"):
-                pages[name], stamps[name] = GenePage(gene=gene), f"{stamp} unfinished"
-        values = {name: page.model_dump(mode="json", exclude_defaults=True) for name, page in pages.items()}
-        own.set_fields(key + "pages", values, KEPT_SECONDS)
-        own.set_fields(key + "stamps", stamps, KEPT_SECONDS)
-    for gone in published:  # Joined to another gene, or purged.
-        own.delete_field(key + "pages", gone)
-        own.delete_field(key + "stamps", gone)
-    return rows
+def _approvable(cases: Iterable[CaseRecord], counted: Sequence[Counted]) -> set[str]:
+    """Only a subject's last diff can be approved, and not once its failure is over."""
+    last = {case.subject: case for case in cases}
+    served = [(each.case.id, each.failure.ending) for each in counted if each.case]
+    over = {case for case, ending in served if ending} - {case for case, ending in served if not ending}
+    return {case.id for case in last.values() if case.awaits_approval} - over
 
 
-def _stamp(gene: Gene) -> str:
-    return hashlib.sha256(f"{DERIVATION} {gene.model_dump_json()}".encode()).hexdigest()[:16]
+def _case_row(case: CaseRecord, is_approvable: bool = False) -> CaseRow:
+    return CaseRow(
+        id=case.id,
+        title=case.title or case.subject,
+        result=case.result,
+        at=case.at,
+        reason=case.reason,
+        source=case.source or "",
+        thread=case.thread,
+        pull=case.pull,
+        approval=approval_of(case) if is_approvable else "",
+    )
 
 
-def _page(memory: Memory, gene: Gene) -> GenePage:
-    try:
-        rules = [] if gene.advice else memory.lesson(gene).describe()
-        patch = memory.evidence(gene.capsules[-1].evidence).change.diff if gene.capsules else ""
-    except EvoError as error:
-        return GenePage(gene=gene, rules=[], fault=str(error))
-    if len(patch) > PATCH_CHARACTERS:
-        patch = patch[:PATCH_CHARACTERS] + "\n…"
-    return GenePage(gene=gene, rules=[_printable(rule) for rule in rules], patch=_printable(patch))
+def _failure_row(counted: Counted) -> FailureRow:
+    failure, case = counted.failure, counted.case
+    advice = advise(counted)
+    return FailureRow(
+        error=failure.error,
+        outcome=counted.outcome,
+        started=failure.started,
+        why=advice.why,
+        next_step=advice.next_step,
+        reason=advice.reason,
+        branch=failure.branch,
+        pull=failure.pull,
+        url=failure.url if failure.url.startswith(("https://", "http://")) else "",
+        case=case and _case_row(case.replace(reason="")),
+    )
 
 
-def _printable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+def _recurrences(counted: Sequence[Counted]) -> list[Recurrence]:
+    """The errors seen last. Each has an example: a fix that waits, or else the newest that began there."""
+    groups: dict[str, list[Counted]] = defaultdict(list)
+    for each in counted:
+        groups[next(iter(each.failure.signals), each.failure.error)].append(each)
+    recurrences = []
+    for fingerprint, group in list(groups.items())[:RECURRENCES]:
+        days: dict[date, tuple[int, int]] = {}
+        for each in group:
+            number, seconds = days.get(each.day, (0, 0))
+            days[each.day] = number + 1, seconds + each.failure.seconds_lost
+        example = min(group, key=lambda each: (each.outcome != "waiting", each.outcome == "inherited"))
+        recurrences.append(Recurrence(fingerprint=fingerprint, example=_failure_row(example), days=days))
+    return recurrences

@@ -77,12 +77,15 @@ def _with_time_lost(record: FailureRecord, checks: Checks, shown: Sequence[Check
         commit, start, end = _commit_of(check, checks.sha), check.started_at, check.completed_at
         ran = (end - start).total_seconds() if start and end and end >= record.started else 0
         seconds[commit] = seconds.get(commit, 0) + max(0, round(ran))
-    commits = list((record.commits | {c: max(s, record.commits.get(c, 0)) for c, s in seconds.items()}).items())
+    seconds = {commit: max(lost, record.commits.get(commit, 0)) for commit, lost in seconds.items()}
+    commits = list((record.commits | seconds).items())
     dropped = sum(lost for _, lost in commits[:-MOST_COMMITS])
     return record.replace(commits=dict(commits[-MOST_COMMITS:]), older_seconds=record.older_seconds + dropped)
 
 
-def _ended(record: FailureRecord, checks: Checks, red: Mapping[Check, Failure], now: datetime) -> FailureRecord:
+def _ended(
+    record: FailureRecord, checks: Checks, red: Mapping[Check, Failure], now: datetime
+) -> FailureRecord:
     """A failure is over once each of its checks passes, or fails with other errors in the code."""
     results = [check for check in checks.current if check.name in record.checks]
 

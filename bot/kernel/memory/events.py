@@ -21,6 +21,7 @@ from bot.kernel.memory.assets import (
     Text,
 )
 from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.memory.failures import FailureRecord
 from bot.kernel.memory.growth import Generation, JournalEntry, ModelAttempt
 
 
@@ -83,6 +84,13 @@ class Drafted(Record):
 class Settled(Record):
     type: Literal["settled"] = "settled"
     case: CaseRecord
+
+
+class Failed(Record):
+    """A failure as it stands. It replaces the record with the same id."""
+
+    type: Literal["failed"] = "failed"
+    failure: FailureRecord
 
 
 class Rejected(Record):
@@ -193,6 +201,7 @@ Event = Annotated[
     | Forgot
     | Drafted
     | Settled
+    | Failed
     | Rejected
     | Flaked
     | Spent

@@ -26,6 +26,7 @@ from bot.kernel.memory.assets import (
 from bot.kernel.memory.backend import Snapshot
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.evidence import Evidence, blob_path
+from bot.kernel.memory.failures import FailureRecord
 from bot.kernel.memory.growth import Generation, JournalEntry, ModelAttempt
 from bot.kernel.memory.log import BrokenStore, sha256
 from bot.kernel.memory.tables import Index, Table
@@ -53,6 +54,7 @@ class Memory:
         self.new_blobs: dict[str, bytes] = {}
         self.genes = Table(database, "genes", Gene)
         self.cases = Table(database, "cases", CaseRecord)
+        self.failures = Table(database, "failures", FailureRecord)
         self.rejections = Table(database, "rejections", Rejection)
         """By the digest of the patch."""
         self.revocations = Table(database, "revocations", events.Moved)
@@ -233,6 +235,8 @@ class Memory:
                 self.cases[event.case.id] = event.case
                 if entry := self.journal.get(event.case.id):
                     self.journal[entry.id] = entry.following(event.case)
+            case events.Failed():
+                self.failures[event.failure.id] = event.failure
             case events.Rejected():
                 self.rejections[event.rejection.patch] = event.rejection
             case events.Flaked():

@@ -4,12 +4,13 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 from bot.kernel.memory.assets import Capsule, Gene
 from bot.kernel.memory.backend import Snapshot
 from bot.kernel.memory.memory import Memory
-from bot.kernel.memory.tally import Tally
+from bot.kernel.memory.tally import OUTCOMES, Tally, by_day, count
 from bot.kernel.text import Templates
 
 GENES = "genes.json"
@@ -42,12 +43,16 @@ def capsule_json(gene: Gene, capsule: Capsule) -> dict[str, Any]:
 def render(memory: Memory, derivation: str) -> dict[str, bytes]:
     genes, cases = list(memory.genes.values()), list(memory.cases.values())
     capsules = (capsule_json(gene, capsule) for gene in genes for capsule in gene.capsules)
+    days = by_day(count(memory.failures.values(), cases), memory)
+    months = groupby(sorted(days), key=lambda day: f"{day:%Y-%m}")
     pages = {
         "derivation": derivation,
         "memory": memory,
         "genes": sorted(genes, key=lambda gene: (gene.state == "revoked", -gene.successes))[:LISTED],
         "states": Counter(gene.state for gene in genes),
-        "tally": Tally.of(memory),
+        "tally": Tally.total(days.values()),
+        "outcomes": OUTCOMES,
+        "months": [(month, Tally.total(map(days.__getitem__, its))) for month, its in months][-12:],
         "latest": sorted(cases, key=lambda case: case.at, reverse=True)[:LISTED],
     }
     texts = (

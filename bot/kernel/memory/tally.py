@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date
+from datetime import UTC, date, datetime
 from statistics import median
 from typing import Literal, Self
 
@@ -22,6 +22,7 @@ OUTCOMES: dict[Outcome, str] = {
     "closed": "Closed while red",
     "open": "Still red",
 }
+NEVER = datetime.max.replace(tzinfo=UTC)
 KEPT = ("merged", "applied")
 
 
@@ -151,12 +152,12 @@ class _Index:
         if found := aimed or [each for each in on_commit if not (case.checks and each.checks)]:
             return [each for each in found if not each.unfixable] or found
         alike = self._showing(case.subject, case.signals)
-        return [each for each in alike if each.started <= case.opened <= (each.ended or case.opened)]
+        return [each for each in alike if each.started <= case.opened <= (each.ended or NEVER)]
 
     def is_inherited(self, failure: FailureRecord) -> bool:
-        """Whether the base branch had the same error when this one began."""
+        """Whether the base branch had the same error while this one lasted."""
         return any(
-            other.started <= failure.started <= (other.ended or failure.started)
+            max(other.started, failure.started) <= min(other.ended or NEVER, failure.ended or NEVER)
             for other in self._showing(failure.base, failure.signals)
         )
 
@@ -194,10 +195,12 @@ def _counted(failure: FailureRecord, cases: Sequence[CaseRecord], is_inherited: 
     )
 
 
-def _outcome(failure: FailureRecord, case: CaseRecord | None, has_landed: bool, is_inherited: bool) -> Outcome:
+def _outcome(
+    failure: FailureRecord, case: CaseRecord | None, has_landed: bool, is_inherited: bool
+) -> Outcome:
     if case and has_landed:
         return "reverted" if case.result == "reverted" else "evo"
-    if failure.unfixable or failure.ending == "flaked":
+    if failure.unfixable or (failure.ending == "flaked" and not is_inherited):
         return "unfixable"
     if case and not failure.ending and (case.result in ("ready", "suggested") or case.awaits_approval):
         return "waiting"
