@@ -10,6 +10,7 @@ from flask import Blueprint, Response, make_response, redirect, render_template,
 from redis import Redis
 from werkzeug.exceptions import NotFound
 
+from bot.drivers.app.model_health import outage
 from bot.features.dashboard.published import (
     Overview,
     case_rows,
@@ -62,6 +63,7 @@ def blueprint(admin: Admin, redis: Redis, *, paused: bool) -> Blueprint:
             "dashboard/home.html",
             repositories=[(each, total_of(days_of([each], _period()[1]))) for each in every],
             names={each.repository: each.name for each in every},
+            outage=outage(cache),
             queue=jobs.counts(),
             failed=jobs.failed(),
             **_figures(every),

@@ -11,7 +11,7 @@ from bot.kernel.memory.tally import Tally
 Days = list[tuple[date, Tally]]
 
 SOURCES = {
-    "Learned genes": ("replay", "drafted"),
+    "Learned genes": ("replay",),
     "Built-in or written genes": ("builtin", "written"),
     "Tools": ("tool", "fixer", "action", "printed"),
     "The log and the code": ("log", "names", "siblings", "hold"),

@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from bot.drivers.app.model_health import NAME as OUTAGE
+from bot.drivers.app.model_health import Outage
 from bot.features.dashboard import overview
 from bot.kernel.memory.events import Joined, Paused, Spent
 from bot.queue import Job
@@ -10,7 +12,7 @@ from bot.settings import Settings
 from bot.web.app import create_app
 from tests.queue.inline import fail
 from tests.redis_process import RedisProcess
-from tests.web.stores import NO_FIX, Repository, case, failure, shown
+from tests.web.stores import NO_FIX, NOW, Repository, case, failure, shown
 
 TOKEN = "a-long-admin-tøken"
 BROWSER = {"Accept": "text/html"}
@@ -173,6 +175,13 @@ def test_a_fix_that_awaits_approval_says_where_and_how_until_its_failure_is_over
     shop.fail(failure(5, "fixed"))
     shop.publish()
     assert "Nothing waits" in text(admin, part="needs-person")
+
+
+def test_a_failing_model_needs_a_person(admin, shop):
+    shop.publish()
+    fault = Outage(since=NOW, last=NOW, failures=3, reason="it refused the key", retry=NOW)
+    shop.cache.set(OUTAGE, fault.model_dump(mode="json"), 60)
+    assert "1 The model is failing it refused the key 3 failures" in text(admin, part="needs-person")
 
 
 def test_cases_and_failures_can_be_filtered_and_paged_and_a_reason_is_whole(admin, shop):
