@@ -10,7 +10,6 @@ from flask import Blueprint, Response, make_response, redirect, render_template,
 from redis import Redis
 from werkzeug.exceptions import NotFound
 
-from bot.drivers.app.model_health import outage
 from bot.features.dashboard.published import (
     Overview,
     case_rows,
@@ -18,6 +17,7 @@ from bot.features.dashboard.published import (
     gene_page,
     gene_rows,
     is_lesson,
+    model_outage,
     overview_of,
     overviews,
     replays,
@@ -63,7 +63,7 @@ def blueprint(admin: Admin, redis: Redis, *, paused: bool) -> Blueprint:
             "dashboard/home.html",
             repositories=[(each, total_of(days_of([each], _period()[1]))) for each in every],
             names={each.repository: each.name for each in every},
-            outage=outage(cache),
+            outage=model_outage(cache),
             queue=jobs.counts(),
             failed=jobs.failed(),
             **_figures(every),

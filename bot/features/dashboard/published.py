@@ -87,6 +87,18 @@ class GenePage(BaseModel):
     fault: str = ""
 
 
+class ModelOutage(BaseModel):
+    """What the pages need of `model_health.Outage`. Importing that would load the agent in the web server."""
+
+    since: datetime
+    failures: int
+    reason: str
+
+
+def model_outage(cache: Cache) -> ModelOutage | None:
+    return ModelOutage.model_validate(kept) if (kept := cache.of(0).get("model-outage")) else None
+
+
 def is_lesson(gene: Gene, case: str) -> bool:
     """Whether the gene learned from this case, and so was not what fixed it."""
     return any(each.case == case and each.source != "replay" for each in gene.capsules)
