@@ -24,7 +24,9 @@ class Branch:
         start, state = end - timedelta(minutes=1), State.RED if error else state
         check = Check(f"ci / {name}", state, id=number, started_at=start, completed_at=end)
         if error:
-            self.logs[check] = read_log(f'Traceback (most recent call last):\n  File "a.py", line 1\n{error}\n')
+            self.logs[check] = read_log(
+                f'Traceback (most recent call last):\n  File "a.py", line 1\n{error}\n'
+            )
         return check
 
     def look(self, sha, *current, earlier=()):
@@ -32,7 +34,9 @@ class Branch:
         subject = Subject("fix-work", sha, "work", "main", Priority.BACKGROUND)
         red = {check: self.logs[check] for check in (*current, *earlier) if check in self.logs}
         for _ in range(2):
-            found = follow(list(self.records.values()), subject, Checks(sha, current, (), earlier), red, START)
+            found = follow(
+                list(self.records.values()), subject, Checks(sha, current, (), earlier), red, START
+            )
             self.records |= {each.id: each for each in found}
         return [(each.error, each.ending, each.seconds_lost) for each in self.records.values()]
 
