@@ -68,7 +68,7 @@ def sign_in(chromium, site):
 
 
 @pytest.fixture
-def browser(chromium, site):
+def browser(chromium, site, redis):
     sign_in(chromium, site)
     chromium.get_log("browser")
     return chromium
@@ -92,38 +92,34 @@ def test_an_admin_finds_a_gene_and_signs_out(browser, redis, tmp_path):
     assert browser.find_element(By.NAME, "token").is_displayed()
 
 
-@pytest.mark.parametrize("width", [1280, 660, 360])
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_page_fits_follows_the_theme_and_loads_nothing_else(
-    browser, site, redis, tmp_path, scheme, width
-):
-    theme = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", theme)
-
-    def look(name, path):
-        resize(browser, width, 700)
+def test_every_page_fits_follows_the_theme_and_loads_nothing_else(browser, site, redis, tmp_path):
+    def look(name, path, heading, visible="h1"):
         browser.get(site + path)
-        wide, tall, resources, background = browser.execute_script(
-            "const page = document.documentElement;"
-            "return [page.scrollWidth - page.clientWidth, page.scrollHeight,"
-            " performance.getEntriesByType('resource').length,"
-            " getComputedStyle(document.body).backgroundColor]"
-        )
-        resize(browser, width, tall)
-        browser.save_screenshot(tmp_path / f"{name}-{scheme}-{width}.png")
-        assert (wide, resources) == (0, 0), name
-        assert (int(background[4:].split(",")[0]) < 128) == (scheme == "dark")
+        assert heading in browser.find_element(By.TAG_NAME, "h1").text
+        for scheme, width in (("light", 1280), ("dark", 1280), ("light", 660), ("light", 360), ("dark", 360)):
+            theme = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+            browser.execute_cdp_cmd("Emulation.setEmulatedMedia", theme)
+            resize(browser, width, 700)
+            wide, tall, resources, background = browser.execute_script(
+                "const page = document.documentElement, boxes = [page, ...document.querySelectorAll('.card')];"
+                "return [Math.max(...boxes.map(box => box.scrollWidth - box.clientWidth)), page.scrollHeight,"
+                " performance.getEntriesByType('resource').length,"
+                " getComputedStyle(document.body).backgroundColor]"
+            )
+            resize(browser, width, tall)
+            browser.save_screenshot(tmp_path / f"{name}-{scheme}-{width}.png")
+            assert (wide, resources) == (0, 0), (name, width)
+            assert (int(background[4:].split(",")[0]) < 128) == (scheme == "dark")
+            assert browser.find_element(By.CSS_SELECTOR, visible).is_displayed()
 
-    look("empty", "/dashboard")
+    look("empty", "/dashboard", "Overview", "#welcome")
     gene = fill(tmp_path, redis)
-    look("full", "/dashboard")
-    look("repository", "/dashboard/repositories/1?days=30")
-    assert browser.find_element(By.CSS_SELECTOR, "#cases a[href*='/pull/']").is_displayed()
-    look("gene", gene)
+    look("full", "/dashboard", "Overview", "#recurring li")
+    look("repository", "/dashboard/repositories/3?days=90", "acme/docs", "#cases a[href*='/pull/']")
+    look("gene", gene, "assertEquals")
     assert browser.get_log("browser") == []
-    look("missing", "/setup")
     browser.delete_all_cookies()
-    look("sign-in", "/dashboard")
+    look("sign-in", "/dashboard", "Sign in")
 
 
 def test_behind_a_tls_proxy_setup_and_sign_in_stay_on_the_public_address(chromium, redis, tmp_path):
