@@ -117,6 +117,29 @@ def test_an_import_that_is_in_doubt_is_not_added(files, reason):
 
 
 @pytest.mark.parametrize(
+    ("code", "elsewhere", "line"),
+    [
+        ("email.lower()", "", None),
+        ("token.user_id", "import token", None),
+        ("email.message_from_string(a)", "", "import email"),
+        ("email.utils.quote(a)", "", "import email.utils"),
+        ("urllib.parse.quote(a)", "", "import urllib.parse"),
+        ("xml.etree.ElementTree.parse(a)", "", "import xml.etree.ElementTree"),
+        ("os.path.join(a)", "", "import os"),
+        ("datetime.now()", "import datetime", "from datetime import datetime"),
+        ("datetime.timedelta(1)", "from datetime import datetime", "import datetime"),
+        ("time.sleep(1)", "from datetime import time", "import time"),
+        ("copy(a)", "import copy", None),
+        ("time.monotonic()\ndef expire(time): return time + 1", "", "import time"),
+    ],
+)
+def test_a_name_of_the_standard_library_is_imported_only_as_its_use_allows(code, elsewhere, line):
+    name = code.replace("(", ".").partition(".")[0]
+    change = fixed(f"cart.py:1:1: F821 undefined name '{name}'", {"cart.py": f"{code}\n", "a.py": elsewhere})
+    assert [text.partition("\n")[0] for text in change.values()] == ([line] if line else [])
+
+
+@pytest.mark.parametrize(
     ("module", "name", "home"),
     [
         ("boxes", "Cube", "boxes.shapes"),

@@ -8,9 +8,11 @@ from pathspec import GitIgnoreSpec
 from bot.kernel.change import EXECUTABLE, REGULAR, Change, FileChange, is_safe_path
 from bot.kernel.config import Config
 from bot.kernel.gate.definitions import edited_checks
+from bot.kernel.gate.imports import needed_imports
 from bot.kernel.gate.refusal import Refusal, Rule
 from bot.kernel.gate.reported import gone
 from bot.kernel.gate.source import Source
+from bot.kernel.gate.spelling import MISSPELT, respelt_names
 from bot.kernel.gate.suite import is_test
 from bot.kernel.gate.suppressions import suppressions
 from bot.kernel.gate.tests import weakened_tests
@@ -23,11 +25,14 @@ from bot.kernel.signals.failure import Failure
 
 __all__ = [
     "DEAD_CODE",
+    "MISSPELT",
     "Refusal",
     "beyond_limits",
     "changed_expectations",
     "is_test",
     "judge",
+    "needed_imports",
+    "respelt_names",
     "undoing",
     "unlearnable",
 ]

@@ -11,6 +11,7 @@ Rule = Literal[
     "expectation",
     "check-definition",
     "undoing",
+    "behaviour",
     "blast-radius",
     "workflow",
 ]

@@ -4,8 +4,8 @@ import re
 import sys
 from itertools import takewhile
 
+from bot.kernel.gate.spelling import is_prose, relied_on
 from bot.kernel.hints.hint import Hint, Remedy, Site, word
-from bot.kernel.rewrite.places import PROSE
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.syntax import language_of
 from bot.kernel.syntax.lines import Splice
@@ -17,28 +17,17 @@ _DEFINES = (
     r"|NAME *(?:=(?!=)|:)|\b(?:def|fn|func|function)\b.*NAME"
     r"|(?:^|[{;(,])\s*(?!return)\w+[ *&]+NAME *[;(,)\[]"  # after its type, as in C
 )
+_LONE_LETTER = re.compile(r"(?<![^_])[A-Za-z](?![^_A-Z])|(?<=[a-z])[A-Z](?![a-z])")
 _FORMER_BUILTINS = {"long", "file", "unicode", "unichr", "xrange", "reduce", "buffer", "apply", "reload"}
 
 
 def _misspelling(site: Site) -> Remedy | None:
     wrong, right = site.said["wrong"], site.said["right"]
-    found = list(re.finditer(word(wrong), site.line))
-    if any(not _is_prose(site, each) for each in found):
-        raise Unsure(f"{wrong} in {site.path} is a name or a value, which other code may rely on")
-    splices = tuple(Splice(site.offset(each.start()), site.offset(each.end()), right) for each in found)
+    spans = [(site.offset(m.start()), site.offset(m.end())) for m in re.finditer(word(wrong), site.line)]
+    if not all(is_prose(site.path, site.text, *span) for span in spans):
+        raise Unsure(relied_on(wrong, site.path))
+    splices = tuple(Splice(*span, right) for span in spans)
     return Remedy(f"Correct the spelling of {right}", splices) if splices else None
-
-
-def _is_prose(site: Site, found: re.Match[str]) -> bool:
-    """In a comment, a document or a sentence, and no part of a path or an address."""
-    before, after = site.line[: found.start()], site.line[found.end() :]
-    if re.search(r"(?:\S/|\w\.|[`$@{%])$|://\S*$", before) or re.match(r"/\S|\.\w|[`(=]", after):
-        return False
-    literal = site.literal_at(found.start())
-    if PROSE.search(site.path) or (literal and literal[0] == "comment"):
-        return True
-    in_sentence = re.search(r"\w,? $", before) or re.match(r",? \w", after)
-    return bool(in_sentence and (literal or not language_of(site.path).code))
 
 
 def _did_you_mean(site: Site) -> Remedy | None:
@@ -63,8 +52,13 @@ def typo(site: Site, wrong: str, right: str) -> Remedy | None:
 
 
 def _is_slip(wrong: str, right: str) -> bool:
-    """One letter added, dropped, changed or swapped. Plurals and numbers tell real names apart."""
+    """One letter added, dropped, changed or swapped.
+
+    Plurals, numbers and a letter that stands alone, as in `min_x` and `min_y`, tell real names apart.
+    """
     if min(len(wrong), len(right)) < 3 or len(wrong) < 4 or wrong.rstrip("s") == right.rstrip("s"):
+        return False
+    if _LONE_LETTER.sub("", wrong) == _LONE_LETTER.sub("", right):
         return False
     at = shared_length(wrong, right)
     a, b = wrong[at:], right[at:]

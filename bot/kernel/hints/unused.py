@@ -1,15 +1,11 @@
 """Imports that a linter or compiler reports as unused."""
 
 import re
-from posixpath import basename
 
+from bot.kernel.gate.imports import why_needed
 from bot.kernel.hints.hint import Hint, Remedy, Site
 from bot.kernel.rewrite.rules.site import Unsure
-from bot.kernel.syntax import Import, Project, parse, without_import
-from bot.kernel.syntax.lines import indent_of
-
-_REGISTERS = re.compile(r"(?m)^(?:@(?:receiver|register|\w+\.\w+)\b|[a-z_][\w.]*\()")
-"""A module that does this as it loads may be imported for just that."""
+from bot.kernel.syntax import Import, parse, without_import
 
 
 def _unused(site: Site) -> Remedy | None:
@@ -39,28 +35,11 @@ def _is_called(imported: Import, name: str) -> bool:
 
 
 def _doubt(site: Site, imported: Import) -> str | None:
-    if site.language != "python":
-        return None
-    if parse(site.path, site.text).uses(imported):
+    module = parse(site.path, site.text)
+    # Without a plugin, ESLint does not see a name in JSX.
+    if site.language in ("python", "javascript") and module.uses(imported):
         return "another part of the file uses that name"
-    if basename(site.path) in ("__init__.py", "conftest.py"):
-        return "such a file imports names for others"
-    if _is_tried(site):
-        return "it may test whether a package is installed"
-    project = Project(site.tree)
-    own = project.file_of(site.path, imported) or ""
-    is_module = own.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2] == imported.path[-1]
-    if is_module and _REGISTERS.search(site.tree.read(own) or ""):
-        return "loading that module has effects"
-    return "another file takes it from there" if project.is_imported(site.path, imported.head) else None
-
-
-def _is_tried(site: Site) -> bool:
-    depth = len(indent_of(site.line))
-    outer = (
-        line for line in reversed(site.lines[: site.number]) if line.strip() and len(indent_of(line)) < depth
-    )
-    return next(outer, "").strip().startswith(("try:", "except", "with suppress", "with contextlib.suppress"))
+    return why_needed(site.path, module, imported, site.tree)
 
 
 def _java(site: Site) -> Remedy | None:

@@ -2,11 +2,11 @@
 
 import posixpath
 import re
-import sys
 import typing
 from dataclasses import replace
 
 from bot.kernel.hints.hint import Hint, Remedy, Site, word
+from bot.kernel.names.standard import is_surely_the_module, standard_imports, suits
 from bot.kernel.rewrite.places import Packages, is_ours
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.syntax import Import, Project, language_of, parse, with_import
@@ -19,9 +19,15 @@ def _import(site: Site) -> Remedy | None:
     module = parse(site.path, site.text)
     if not re.search(word(name), site.line) or any(each.head == name for each in module.imports):
         return None
-    if module.scopes and name in module.scopes.declared:
+    is_python = site.language == "python"
+    is_declared = module.scopes and name in module.scopes.declared
+    if is_declared and not (is_python and is_surely_the_module(module, name)):
         raise Unsure(f"{name} is a variable elsewhere in {site.path}, so an import would hide the fault")
-    ways = _ways(site, name) or _standard(site, name) or _from_a_module_in_use(site, name)
+    shown = _ways(site, name)
+    ways = [each for each in shown if not is_python or suits(module, each)]
+    ways = ways or _standard(site, name) or _from_a_module_in_use(site, name)
+    if shown and not ways:
+        raise Unsure(f"{site.path} does not use {name} as what other files import under that name")
     if len(ways) != 1:
         how = "in more than one way" if ways else "nowhere"
         raise Unsure(f"{name} is undefined, and the repository imports it {how}")
@@ -72,8 +78,8 @@ def _standard(site: Site, name: str) -> list[Import]:
     """Python's own modules, and the types of `typing`, need no example."""
     if site.language != "python":
         return []
-    if name in sys.stdlib_module_names and re.search(rf"{word(name)}\.\w", site.line) and name != "datetime":
-        return [Import((name,), name)]
+    if ways := standard_imports(parse(site.path, site.text), name):
+        return ways
     is_annotation = re.search(rf"(?::|->).*{word(name)}(?![(.])", site.line)
     return [Import(("typing", name), name, "member")] if name in typing.__all__ and is_annotation else []
 

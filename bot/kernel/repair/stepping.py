@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from bot.kernel import gate
+from bot.kernel.change import Edited
 from bot.kernel.memory.progress import Progress, Round
 from bot.kernel.repair.offers import AskModel, FixSource, Mutation, Offer, RunTool, Skipped
 from bot.kernel.repair.policy import Policy
@@ -128,6 +129,7 @@ def _refusals(problem: Problem, mutation: Mutation, policy: Policy) -> Iterator[
     failure = together(list(_failures(problem)))
     dead_code = any(gate.DEAD_CODE.search(signal.message) for signal in failure.signals)
     yield from gate.undoing(whole, problem.under_review, dead_code=dead_code)
+    yield from _harms(problem, mutation)
     if policy.new_behaviour and not mutation.by_model:
         yield from gate.changed_expectations(mutation.change, problem.failure)
     if refusal := gate.judge(
@@ -139,6 +141,16 @@ def _refusals(problem: Problem, mutation: Mutation, policy: Policy) -> Iterator[
         new_behaviour=policy.new_behaviour,
     ):
         yield refusal
+
+
+def _harms(problem: Problem, mutation: Mutation) -> Iterator[gate.Refusal]:
+    """What a linter asks for can break the program, and the linter's check would not show it."""
+    said = "\n".join(signal.message for signal in problem.failure.signals)
+    # A hook that fixes files does not say what it found.
+    if gate.DEAD_CODE.search(said) or mutation.tool in ("pre-commit", "ruff-check"):
+        yield from gate.needed_imports(mutation.change, Edited(problem.tree, mutation.change))
+    if gate.MISSPELT.search(said) and mutation.tool in (None, "codespell", "pre-commit"):
+        yield from () if mutation.by_model else gate.respelt_names(mutation.change)
 
 
 def _failures(problem: Problem) -> Iterator[Failure]:

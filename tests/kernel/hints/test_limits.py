@@ -73,7 +73,20 @@ def test_advice_that_needs_thought_is_not_followed(advice):
 @pytest.mark.parametrize(
     ("log", "files", "doubt"),
     [
-        (UNUSED.format("s/__init__.py", 1, "os"), {"s/__init__.py": "import os\n"}, "for others"),
+        (UNUSED.format("s/__init__.py", 1, "b.C"), {"s/__init__.py": "from b import C\n"}, "for others"),
+        (
+            "a.jsx\n  1:8  error  'Box' is defined but never used  no-unused-vars\n",
+            {"a.jsx": "import Box from 'box'\nexport default <Box />\n"},
+            "uses that name",
+        ),
+        *(
+            (
+                raised(f"NameError: name '{wrong}' is not defined. Did you mean: '{right}'?"),
+                {"a.py": f"{right} = 1\nprint({wrong})\n"},
+                "slip",
+            )
+            for wrong, right in [("min_y", "min_x"), ("y_max", "x_max"), ("posY", "posX")]
+        ),
         (UNUSED.format("a.py", 2, "lxml"), {"a.py": "try:\n    import lxml\nexcept: ...\n"}, "is installed"),
         (
             UNUSED.format("a.py", 1, "os.sep"),
