@@ -37,7 +37,8 @@ def fix(
     with workspace.lock():
         repair = flow.fix(workspace, hint)
         genes = repair.conclude()
-    reason = "" if repair.passed else _why_not(repair)
+    headline, details = ("", []) if repair.passed else _why_not(repair)
+    reason = f"{headline}: {'; '.join(details)}" if details else headline
     if json:
         say_json(_described(repair, genes, reason))
     if repair.stop and repair.stop.outcome in (Outcome.FAULT, Outcome.BILLING):
@@ -47,7 +48,7 @@ def fix(
             say(reason)
         decline("the model was unsure, and handed over a plan; nothing was changed")
     if not repair.passed:
-        decline(reason)
+        decline(headline, details)
     if not json:
         means = " and ".join(dict.fromkeys(map(named, repair.mutations)))
         say(f"Changed {', '.join(repair.whole.paths)} with {means}. The check passes.")
@@ -56,18 +57,17 @@ def fix(
         say(f"It took {cost}." + "".join(f" Gene {gene} remembers it." for gene in learned))
 
 
-def _why_not(repair: "Fixing") -> str:
+def _why_not(repair: "Fixing") -> tuple[str, list[str]]:
+    """The outcome, and the reasons behind it."""
     if repair.stop:
-        return repair.stop.reason
+        return repair.stop.reason, []
     if not repair.problem.failures:
-        return "the check passes already"
-    reasons = "; ".join(dict.fromkeys(repair.reasons))
+        return "the check passes already", []
+    reasons = list(dict.fromkeys(repair.reasons))
     if repair.problem.failure.unfixable or repair.workspace.model:
-        return reasons
-    return (
-        f"no known fix passes the check ({reasons}), "
-        "and no model is configured (set OPENAI_MODEL and OPENAI_API_KEY)"
-    )
+        return "no fix passes the check", reasons
+    no_model = "no model is configured (set OPENAI_MODEL and OPENAI_API_KEY)"
+    return f"no known fix passes the check, and {no_model}", reasons
 
 
 def _described(repair: "Fixing", genes: list[str], reason: str) -> dict[str, object]:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -48,8 +49,10 @@ def say_json(value: object) -> None:
     _write(json.dumps(value, indent=2) + "\n")
 
 
-def decline(reason: str) -> NoReturn:
-    say(f"evo: {' '.join(reason.split())}", err=True)
+def decline(reason: str, details: Iterable[str] = ()) -> NoReturn:
+    """Exit with code 1. Each of the details gets a line below the reason."""
+    lines = (" ".join(text.split()) for text in (reason, *dict.fromkeys(details)))
+    say("evo: " + "\n  - ".join(lines), err=True)
     raise typer.Exit(1)
 
 

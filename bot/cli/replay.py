@@ -93,7 +93,9 @@ def replay(
     elif result.waiting:
         say(result.waiting.change.diff)
     if not result.change:
-        decline("; ".join(dict.fromkeys(result.reasons)))
+        if len(result.reasons) == 1:
+            decline(result.reasons[0])
+        decline("no known fix was kept", result.reasons)
     if not (json or dry_run):
         means = " and ".join(dict.fromkeys(map(named, result.mutations)))
         say(f"Changed {', '.join(result.change.paths)} with {means}.")

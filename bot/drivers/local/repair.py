@@ -143,13 +143,20 @@ class Repair:
         lost = None if failure else self._lost_tests(ran)
         if failure or lost:
             self.workspace.trial.take_back()
-            files, why = ", ".join(mutation.change.paths[:3]), because(failure) if failure else f" ({lost})"
-            self.reasons.append(f"the check failed with the fix to {files}{why}")
         unfixed = self._unfixed(after)
         judged = judge(
             step.progress, mutation.change, before.failures, after, elsewhere=unfixed, lost_tests=bool(lost)
         )
         self.progress, self.passed = judged.progress, judged.judgement is Judgement.DONE
+        if not self.passed:
+            files, why = ", ".join(mutation.change.paths[:3]), because(failure) if failure else f" ({lost})"
+            helped = judged.judgement is Judgement.PROGRESS
+            verdict = (
+                f"the fix to {files} helped, but the check still fails"
+                if helped
+                else f"the check failed with the fix to {files}"
+            )
+            self.reasons.append(verdict + why)
         self._misses = 0 if judged.kept else self._misses + 1
         if judged.kept:
             self._kept[self.progress.kept[-1].patch] = Kept(mutation, before)

@@ -61,7 +61,9 @@ class Watch:
                 return False
             result = replay.replay(self._workspace, failure)
         if not result.change:
-            self._say(f"no known fix passes the check: {'; '.join(dict.fromkeys(result.reasons))}")
+            self._say("no known fix passes the check:")
+            for reason in dict.fromkeys(result.reasons):
+                self._say(f"- {reason}")
             return False
         self._file.unlink(missing_ok=True)
         means = " and ".join(dict.fromkeys(map(named, result.mutations)))

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Callable
 
+from bot.kernel.gate import is_test
 from bot.kernel.hints.hint import Hint, Remedy, Site
+from bot.kernel.rewrite.places import PROSE
 from bot.kernel.rewrite.rules.site import Unsure
-from bot.kernel.syntax.lines import Splice, newline_of
+from bot.kernel.syntax import language_of
+from bot.kernel.syntax.lines import Splice, indent_of, newline_of
 
 _INVISIBLE = str.maketrans("·↹⏎␍", " \t\n\r")
 _OPERATOR = r"[ \t]*(\*\*=?|//=?|<<=?|>>=?|->|[-+*/%&|^@<>=!:]=|[-+*/%&|^@<>=])[ \t]*"
@@ -15,13 +18,33 @@ def _trailing_space(site: Site) -> Remedy | None:
     end = len(site.line.rstrip(" \t"))
     if end == len(site.line) or site.line[:end].endswith("\\"):
         return None
+    _leave_data_alone(site)
     literal = (
         site.literal_at(end) if site.language in ("python", "javascript", "go", "rust", "java") else None
     )
     is_text = literal and literal[0] == "string" and not _is_docstring(site.text, literal[1])
-    if is_text or (site.path.endswith(".md") and end and site.line[end:] == "  "):
+    if is_text or _is_in_yaml_block(site) or (site.path.endswith(".md") and end and site.line[end:] == "  "):
         raise Unsure(f"the space at the end of {site.path}:{site.number} has a meaning there")
     return site.replace("Remove trailing whitespace", (end, len(site.line)), "")
+
+
+def _leave_data_alone(site: Site) -> None:
+    is_fixture = is_test(site.path) and not language_of(site.path).code and not PROSE.search(site.path)
+    if is_fixture or site.path.endswith((".patch", ".diff", ".snap", ".tsv")):
+        raise Unsure(f"{site.path} is data, in which white space has a meaning")
+
+
+def _is_in_yaml_block(site: Site) -> bool:
+    """Whether the line is part of a value that `|` or `>` opens. A script there needs no such space."""
+    if not site.path.endswith((".yml", ".yaml")):
+        return False
+    depth = len(indent_of(site.line))
+    for line in reversed(site.lines[: site.number - 1]):
+        if line.strip() and len(indent_of(line)) < depth:
+            if re.search(r"[:-] +[|>][-+\d]* *(?:#.*)?$", line):
+                return not re.match(r"[ -]*(?:run|script):", line)
+            depth = len(indent_of(line))
+    return False
 
 
 def _is_docstring(text: str, start: int) -> bool:
@@ -31,12 +54,15 @@ def _is_docstring(text: str, start: int) -> bool:
 
 
 def _final_newline(site: Site) -> Remedy:
+    _leave_data_alone(site)
     return site.rewrite(
         "End the file with a newline", lambda text: text if text.endswith("\n") else text + newline_of(text)
     )
 
 
 def _blank_end(site: Site) -> Remedy:
+    _leave_data_alone(site)
+
     def trim(text: str) -> str:
         return text[: text.find("\n", len(text.rstrip())) + 1] or text
 

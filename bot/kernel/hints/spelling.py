@@ -1,5 +1,6 @@
 """Misspelt words, and misspelt names for which a tool asks "Did you mean"."""
 
+import math
 import re
 import sys
 from itertools import takewhile
@@ -18,6 +19,12 @@ _DEFINES = (
     r"|(?:^|[{;(,])\s*(?!return)\w+[ *&]+NAME *[;(,)\[]"  # after its type, as in C
 )
 _LONE_LETTER = re.compile(r"(?<![^_])[A-Za-z](?![^_A-Z])|(?<=[a-z])[A-Z](?![a-z])")
+_SOUND_ALIKE = ("aeiouy", "csz", "ck")
+_KEYS = {
+    letter: (row, column + row / 2)
+    for row, letters in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm"))
+    for column, letter in enumerate(letters)
+}
 _FORMER_BUILTINS = {"long", "file", "unicode", "unichr", "xrange", "reduce", "buffer", "apply", "reload"}
 
 
@@ -63,7 +70,16 @@ def _is_slip(wrong: str, right: str) -> bool:
     at = shared_length(wrong, right)
     a, b = wrong[at:], right[at:]
     is_swap = a[:2] == b[1::-1] and a[2:] == b[2:]
-    return not (a[:1].isdigit() or b[:1].isdigit()) and (is_swap or a[1:] in (b, b[1:]) or a == b[1:])
+    is_changed = a[1:] == b[1:] and _are_mistaken(a[:1].lower(), b[:1].lower())
+    return not (a[:1].isdigit() or b[:1].isdigit()) and (is_swap or is_changed or a[1:] == b or a == b[1:])
+
+
+def _are_mistaken(one: str, other: str) -> bool:
+    """Whether two letters sound alike or are neighbours on a keyboard. Others make `set` of `get`."""
+    if one == other or any(one in group and other in group for group in _SOUND_ALIKE):
+        return True
+    here, there = _KEYS.get(one), _KEYS.get(other)
+    return bool(here and there and math.dist(here, there) < 1.2)
 
 
 def shared_length(one: str, other: str) -> int:

@@ -85,7 +85,13 @@ def test_advice_that_needs_thought_is_not_followed(advice):
                 {"a.py": f"{right} = 1\nprint({wrong})\n"},
                 "slip",
             )
-            for wrong, right in [("min_y", "min_x"), ("y_max", "x_max"), ("posY", "posX")]
+            for wrong, right in [
+                ("min_y", "min_x"),
+                ("y_max", "x_max"),
+                ("posY", "posX"),
+                ("set_id", "get_id"),
+                ("header", "reader"),
+            ]
         ),
         (UNUSED.format("a.py", 2, "lxml"), {"a.py": "try:\n    import lxml\nexcept: ...\n"}, "is installed"),
         (
@@ -99,6 +105,9 @@ def test_advice_that_needs_thought_is_not_followed(advice):
             "effects",
         ),
         ("a.py:1:9: W291 trailing whitespace", {"a.py": 'a = """b \nc"""\n'}, "has a meaning"),
+        ("a.yml:3: trailing whitespace.", {"a.yml": "a: |\n  b\n    c \n"}, "has a meaning"),
+        ("a.patch:2: trailing whitespace.", {"a.patch": "@@ -1 +1 @@\n \n"}, "is data"),
+        ("tests/out.txt:1: trailing whitespace.", {"tests/out.txt": "a \n"}, "is data"),
         ("a.md:1: trailing whitespace.", {"a.md": "one  \ntwo\n"}, "has a meaning"),
         (
             raised("NameError: name 'long' is not defined. Did you mean: 'log'?"),
@@ -121,6 +130,13 @@ def test_an_edit_that_could_do_harm_is_declined_with_the_reason(log, files, doub
     result = followed(log, files)
     assert not result.change
     assert doubt in result.doubts[0]
+
+
+@pytest.mark.parametrize("wrong", ["totsl", "totel", "toatl", "totl", "totall", "Total"])
+def test_a_slip_of_the_hand_is_corrected(wrong):
+    log = raised(f"NameError: name '{wrong}' is not defined. Did you mean: 'total'?")
+    (file,) = followed(log, {"a.py": f"total = 1\nprint({wrong})\n"}).change
+    assert file.after == "total = 1\nprint(total)\n"
 
 
 def test_a_comparison_inside_a_call_may_be_a_query():
