@@ -55,7 +55,7 @@ def test_an_import_that_is_needed_stays(path, line, rest, others, reason):
         ("a.py", "import os", "", {f"m{n}.py": "import os\nimport a\n" for n in range(210)}),
         ("a.py", "import b", "", {"b.py": "@functools.cache\ndef f(): ...\n"}),
         ("a.py", "from b import f", "", {"b.py": "@app.route\ndef f(): ...\n"}),
-        ("test_a.py", "from b import make", "", {"b.py": f"def make(): ...\n\n{FIXTURE}"}),
+        ("test_a.py", "from b import make", "def test_a(): assert a()", {"b.py": f"def make(): ...\n\n{FIXTURE}"}),
         ("conftest.py", "import pytest", "", {}),
         ("s/__init__.py", "import os", "", {}),
         ("a.js", "import look from './a.css'", "import './a.css'", {}),
