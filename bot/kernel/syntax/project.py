@@ -13,7 +13,9 @@ from bot.kernel.syntax.module import Module, parse
 MOST_STEPS = 8
 """How many re-exports in a row are followed."""
 MOST_READERS = 200
-"""If more files than this hold a name, some of them are taken to import it."""
+"""If more files than this hold a name, some of them are taken to define it."""
+MOST_PARSED = 1000
+"""If more files than this look as if they import a name, some of them are taken to."""
 
 _ALIAS = re.compile(r"[\w$]+\s*=\s*(?=[\w$]+(?:\.[\w$]+)*;?[ \t]*(?:#.*|//.*)?\r?$)", re.MULTILINE)
 
@@ -89,23 +91,33 @@ class Project:
     def is_imported(self, path: str, name: str) -> bool:
         """Whether another file may take `name` from the file at `path`."""
         language = language_of(path).name
-        readers = [
-            each
-            for each in self._tree.containing([name])
-            if each != path and language_of(each).name == language
-        ]
-        return len(readers) > MOST_READERS or any(self._takes(each, path, name) for each in readers)
-
-    def _takes(self, reader: str, path: str, name: str) -> bool:
-        text = self._tree.read(reader) or ""
         stem = basename(path).partition(".")[0]
         package = basename(dirname(path)) if stem in ("__init__", "index", "mod", "lib") else None
-        if (package or stem) not in text and not (package and reader.startswith(dirname(path))):
-            return False
-        if re.search(rf"""["'](\w+\.)*{re.escape(package or stem)}\.{re.escape(name)}["'.]""", text):
+        # Only a file with the name after a dot, in a list of imports or beside a wildcard is worth parsing.
+        word = rf"{re.escape(name)}(?![\w$])"
+        in_python = rf"\.{word}|\bfrom \S+ import\s+(?:\*|(?:\([^)]*|(?:.*\\\r?\n)*.*)\b{word})"
+        mention = re.compile(in_python if language == "python" else word)
+        texts = (
+            (each, self._tree.read(each) or "")
+            for each in self._tree.containing([name])
+            if each != path and language_of(each).name == language
+        )
+        readers = [
+            (each, text)
+            for each, text in texts
+            if ((package or stem) in text or (package and each.startswith(dirname(path))))
+            and mention.search(text)
+        ]
+        is_common = len(readers) > MOST_PARSED
+        return is_common or any(self._takes(*reader, path, package or stem, name) for reader in readers)
+
+    def _takes(self, reader: str, text: str, path: str, stem: str, name: str) -> bool:
+        if re.search(rf"""["'](\w+\.)*{re.escape(stem)}\.{re.escape(name)}["'.]""", text):
             return True  # As when a test patches it.
-        for imported in parse(reader, text).imports:
-            if imported.path[-1] in (name, STAR) and self.module_file(reader, imported.module) == path:
+        imports = parse(reader, text).imports
+        wanted = (name,) if any(each.head == name for each in imports) else (name, STAR)
+        for imported in imports:
+            if imported.path[-1] in wanted and self.module_file(reader, imported.module) == path:
                 return True
             if f"{imported.local}.{name}" in text and self.module_file(reader, imported.path) == path:
                 return True

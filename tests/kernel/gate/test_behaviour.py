@@ -30,6 +30,8 @@ def refusal(log, tool, path, before, after, others=None):
     [
         ("a.py", "from json import loads", "", {"b.py": "from a import loads\n"}, "takes it"),
         ("a.py", "from os import sep", "", {"b.py": "import a\nprint(a.sep)\n"}, "takes it"),
+        ("a.py", "import os", "", {"b.py": "from a import *\nos.sep\n"}, "takes it"),
+        ("a.py", "import os", "", {"b.py": "from a import (\n    b,\n    os,\n)\n"}, "takes it"),
         ("a.py", "import b", "", {"b.py": "@register\ndef f(): ...\n"}, "effects"),
         ("a.py", "import readline", "", {}, "effects"),
         ("a.py", "from mpl_toolkits.mplot3d import Axes3D", "", {}, "effects"),
@@ -53,9 +55,15 @@ def test_an_import_that_is_needed_stays(path, line, rest, others, reason):
     [
         ("a.py", "import os", "", {"b.py": "import os\nimport a\n"}),
         ("a.py", "import os", "", {f"m{n}.py": "import os\nimport a\n" for n in range(210)}),
+        ("a.py", "import os", "", {"b.py": "import os\nfrom a import *\nos.sep\n"}),
         ("a.py", "import b", "", {"b.py": "@functools.cache\ndef f(): ...\n"}),
         ("a.py", "from b import f", "", {"b.py": "@app.route\ndef f(): ...\n"}),
-        ("test_a.py", "from b import make", "def test_a(): assert a()", {"b.py": f"def make(): ...\n\n{FIXTURE}"}),
+        (
+            "test_a.py",
+            "from b import make",
+            "def test_a(): assert a()",
+            {"b.py": f"def make(): ...\n\n{FIXTURE}"},
+        ),
         ("conftest.py", "import pytest", "", {}),
         ("s/__init__.py", "import os", "", {}),
         ("a.js", "import look from './a.css'", "import './a.css'", {}),
