@@ -1,6 +1,7 @@
 """Where a branch takes only signed commits, GitHub makes and signs them in Evo's place."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from subprocess import CompletedProcess
@@ -31,7 +32,8 @@ class SigningClone(ShallowClone):
         A signed commit has the content of `sha` and another name, which `heads` then gives.
         """
         if sha and bound_for and self._branches.may_require_signatures(bound_for):
-            return self._push_signed(branch, sha, expected)
+            with suppress(RefusedError):  # An unsigned fix is better than none.
+                return self._push_signed(branch, sha, expected)
         try:
             return super().push(branch, sha, expected)
         except RefusedError as refusal:

@@ -1,0 +1,45 @@
+from contextlib import closing
+
+import pytest
+
+from bot.drivers.app.signing import SigningClone
+from bot.git import Identity, LeaseLostError
+from bot.github import App
+from bot.kernel.change import EXECUTABLE
+
+EVO = Identity("Evo", "evo@example.com")
+
+
+@pytest.fixture
+def shop(github):
+    project = github.project({"old.txt": "old\n"})
+    project.repo.protected["main"] = []
+    return project
+
+
+@pytest.fixture
+def clone(github, shop, tmp_path):
+    with closing(App(github.evo.app.id, github.evo.app.pem, github.hub.api_url)) as app:
+        repo = app.repo(github.installation(shop).id, shop.repo.id)
+        with SigningClone(tmp_path / "clone", repo) as clone:
+            clone.sync()
+            yield clone
+
+
+def test_a_signed_commit_has_the_same_files_as_the_one_that_it_replaces(shop, clone):
+    files = {"old.txt": None, "run": (EXECUTABLE, b"true\r\n"), "é/empty": ("100644", b"")}
+    for added in (files, {"run": (EXECUTABLE, "é".encode())}):
+        head = clone.heads.get("evo/x")
+        sha = clone.write(head or shop.head("main"), added, "Fix", EVO)
+        clone.push("evo/x", sha, head, bound_for=["main"])
+        assert clone.heads["evo/x"] in shop.repo.signed
+        assert clone.show(clone.heads["evo/x"]).tree == clone.show(sha).tree
+    with pytest.raises(LeaseLostError):
+        clone.push("evo/x", sha, None, bound_for=["main"])
+
+
+def test_a_fix_that_github_will_not_sign_is_pushed_as_it_is(github, shop, clone):
+    github.hub.faults.once("POST .*/git/trees", 422)
+    sha = clone.write(shop.head("main"), {"old.txt": None}, "Fix", EVO)
+    clone.push("evo/x", sha, None, bound_for=["main"])
+    assert shop.head("evo/x") == sha
