@@ -32,7 +32,7 @@ def offers(problem: Problem) -> Iterator[Offer]:
         change,
         NAME,
         title=f"Stop-gap: hold {package.name} below {package.now}",
-        explanation=f"This is a stop-gap, not a fix: the code still does not work with {package.name} "
+        explanation=f"The code still does not work with {package.name} "
         f"{package.now}. Once Evo knows how to mend the code, it will offer that with the hold lifted.",
         aims=problem.causes,
     )

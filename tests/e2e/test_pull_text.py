@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from bot.playground import samples
-from tests.e2e.story import answer, knowing, offered
+from tests.e2e.story import answer, approval, knowing, offered, relapse
 from tests.e2e.test_installation import Organisation
 
 pytestmark = pytest.mark.full
@@ -34,6 +33,11 @@ def test_a_borrowed_gene_shows_its_record_at_its_origin(playground):
     organisation = Organisation(playground)
     source = organisation.source("source", successes=3)
     playground.settle()
-    target = organisation.repository("target", organisation.trust, samples.PROJECT)
-    _, fix = offered(playground, target)
+    target = organisation.repository("target")
+    red = relapse(target)
+    playground.settle()
+    [shown] = target.bot_comments(red)
+    assert "passed 3 of 3 validations at its origin" in shown
+    answer(playground, target, red, approval(shown))
+    [fix] = target.bot_pulls
     assert f"`{source.repo.full_name}`, where it had 3 successes and 0 failures" in fix.body

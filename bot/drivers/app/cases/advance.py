@@ -70,7 +70,7 @@ def _advance_direct(ctx: Context, case: CaseRecord) -> None:
     subject = subject_of(ctx, case)
     if subject is None:
         result: Result = "applied" if case.commit else "superseded"
-        return closing.end(ctx, case, result, "the pull request was closed before CI had judged it")
+        return closing.end(ctx, case, result, "the pull request was merged or closed first")
     if case.work.waits_for == "push":
         case = direct.resume(ctx, subject, case)
     if not case.onto:

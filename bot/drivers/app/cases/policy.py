@@ -41,12 +41,20 @@ def _veto(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation) 
 
 def _approval(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation) -> str | None:
     doubts = (
-        f"gene {g.id} {trust.doubt}" for g in mutation.quarantined if not (trust := _trust(ctx, g)).granted
+        f"{_named(g)} {trust.doubt}" for g in mutation.quarantined if not (trust := _trust(ctx, g)).granted
     )
     doubt = next(doubts, None) or (_unreviewed(ctx, subject, case) if mutation.by_model else None)
     if doubt is None or case.request.approved == mutation.change.exact_digest:
         return None
     return f"{doubt}, and its branch would run with this repository's secrets"
+
+
+def _named(gene: Gene) -> str:
+    """A copy's name, with its record at its origin where that is known."""
+    home = gene.copied_from
+    if not (home and (runs := home.successes + home.failures)):
+        return f"gene {gene.id}"
+    return f"gene {gene.id} (it passed {home.successes} of {runs} validations at its origin)"
 
 
 def _trust(ctx: Context, gene: Gene) -> Trust:
