@@ -63,7 +63,7 @@ class Jobs:
         marker = f"twin:{job.digest}:{job.priority:d}" if due else f"twin:{job.digest}"
         rank = due or int(job.priority)
         twin, twins_rank = cache.get(marker, (None, None))
-        if twin and self._status(twin) in ((JobStatus.SCHEDULED,) if due else WAITING):
+        if twin and self._field(twin, "status") in ((JobStatus.SCHEDULED,) if due else WAITING):
             if twins_rank <= rank:
                 return
             self._delete([twin])
@@ -86,11 +86,14 @@ class Jobs:
             return
         limit = RateLimitRegistry.from_job(stored)
         head_start = (Priority.BACKGROUND - job_of(stored).priority) * DAY
-        self.redis.zadd(limit.rate_limited_key, {stored.id: time.time() - head_start}, xx=True)
-        for admitted in self.fetch(limit.get_allowed_job_ids()):
-            slower = NAMES.index(admitted.origin) > NAMES.index(stored.origin)
-            if slower and any(self.queues[name].remove(admitted) for name in _after(stored.origin)):
-                self.queues[stored.origin].push_job_id(admitted.id)
+        pipeline = self.redis.pipeline(transaction=False)
+        pipeline.zadd(limit.rate_limited_key, {stored.id: time.time() - head_start}, xx=True)
+        pipeline.zrange(limit.allowed_key, 0, -1)
+        slower = NAMES[NAMES.index(stored.origin) + 1 :]
+        for admitted in map(bytes.decode, pipeline.execute()[-1]):
+            is_slower = self._field(admitted, "origin") in slower
+            if is_slower and any(self.queues[name].remove(admitted) for name in slower):
+                self.queues[stored.origin].push_job_id(admitted)
 
     def fetch(self, ids: Iterable[str]) -> list[RQJob]:
         """The jobs with those ids that still exist."""
@@ -145,9 +148,10 @@ class Jobs:
             failure_ttl=7 * DAY,
         )
 
-    def _status(self, name: str) -> str | None:
-        status = self.redis.hget(RQJob.key_for(name), "status")
-        return status.decode() if isinstance(status, bytes) else None
+    def _field(self, job_id: str, name: str) -> str | None:
+        """Much cheaper than fetching the job, which matters while GitHub waits for an answer."""
+        value = self.redis.hget(RQJob.key_for(job_id), name)
+        return value.decode() if isinstance(value, bytes) else None
 
     def _delete(self, ids: list[str]) -> None:
         for stored in self.fetch(ids):
@@ -158,10 +162,6 @@ class Jobs:
         for queue in self.queues.values():
             pipeline.zrange(queue.failed_job_registry.key, 0, -1)
         return (name.decode() for names in pipeline.execute() for name in names)
-
-
-def _after(name: str) -> list[str]:
-    return NAMES[NAMES.index(name) + 1 :]
 
 
 def _failure(stored: RQJob) -> FailedJob:
