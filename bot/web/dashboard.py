@@ -161,7 +161,8 @@ def _figures(shown: list[Overview]) -> dict[str, Any]:
         "recurring": recurring(shown, since)[:MOST_RECURRING],
         "latest": nlargest(LATEST, latest, key=lambda pair: pair[1].started),
         "halted": [each for each in shown if each.stopped or each.paused is not None],
-        "waiting": [pair for pair in cases if pair[1].approval or pair[1].result == "ready"],
+        "waiting": [pair for pair in cases if pair[1].approval]
+        + [p for p in cases if p[1].result == "ready"],
         "working": [pair for pair in cases if not pair[1].approval and pair[1].result == "open"],
     }
 

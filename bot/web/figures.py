@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
-from bot.features.dashboard.published import FailureRow, Overview
+from bot.features.dashboard.published import FailureRow, Overview, urgency
 from bot.kernel.memory.tally import Tally
 
 Days = list[tuple[date, Tally]]
@@ -115,8 +115,8 @@ def recurring(overviews: Iterable[Overview], since: date) -> list[Recurring]:
     return sorted(repeated, key=lambda error: (-error.times, -error.seconds_lost))
 
 
-def _urgency(row: FailureRow) -> tuple[bool, bool, float]:
-    return row.outcome == "waiting", row.outcome != "evo", row.started.timestamp()
+def _urgency(row: FailureRow) -> tuple[int, datetime]:
+    return urgency(row.outcome), row.started
 
 
 def _unit(span: int) -> tuple[str, Callable[[date], date], str]:

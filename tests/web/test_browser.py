@@ -202,6 +202,8 @@ def test_a_known_history_gives_exactly_its_numbers_everywhere(chromium, tmp_path
         recurring = chromium.find_element(By.ID, "recurring").text
         assert re.search(r"KeyError: 'price'.*knows no fix.*4 times", recurring, re.DOTALL)
 
+        assert re.search(r"(?s)'Mapping'.*(Someone undid this fix|A person rejected).*KeyError", recurring)
+
         bearer = {"Authorization": f"Bearer {TOKEN}"}
         metrics = httpx.get(f"{playground.evo.url}/metrics", headers=bearer, trust_env=False).text
         assert {k: int(n) for k, n in re.findall(r'evo_failures{outcome="(\w+)"} (\d+)', metrics)} == outcomes

@@ -5,12 +5,17 @@ from typing import NamedTuple
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.tally import Counted
 
-TEACH = "Merge one fix by hand for Evo to learn, or write a gene in `.github/evo/genes`."
+TEACH = "Merge a fix of your own for Evo to learn, or write a gene in `.github/evo/genes`."
 STEPS = {
     "the gate refused": "Fix it by hand, or change the limit in `.github/evo.yml`.",
+    "undid this fix": TEACH,
+    "closed this fix": TEACH,
+    "has been tried": TEACH,
     " was not run: ": "Add Evo's step to the job, so that it can run the tool there.",
     " does not apply: ": "Merge one fix by hand, so that the gene learns this form too.",
     " is passed over": TEACH,
+    " changed nothing": TEACH,
+    "the failure comes from": "Fix it there, then update this branch.",
     "it is a draft": "Mark the pull request ready, or comment `/evo replay`.",
     "paused": "Comment `/evo resume`.",
 }
@@ -28,7 +33,7 @@ class Advice(NamedTuple):
 def advise(counted: Counted) -> Advice:
     failure, case = counted.failure, counted.case
     if counted.outcome == "evo":
-        return Advice("Evo's fix was kept.")
+        return Advice("Evo fixes this.", "To catch it before CI does, run the check with `evo run --fix`.")
     if counted.outcome == "inherited":
         return Advice("The base branch had the same error.", "Fix it there, then update this branch.")
     if counted.outcome == "unfixable" and failure.unfixable:
@@ -43,8 +48,6 @@ def advise(counted: Counted) -> Advice:
         return Advice(f"A person {case.result} Evo's fix.", TEACH, case.reason)
     if case and case.reason and case.result != "superseded":
         return Advice(_sentence(case.reason.partition("; ")[0].partition("\n")[0]), TEACH, case.reason)
-    if counted.outcome == "people":
-        return _unfixed(failure.reason)._replace(next_step="Once a fix is merged, Evo tries to learn it.")
     return _unfixed(failure.reason)
 
 

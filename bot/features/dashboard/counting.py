@@ -12,6 +12,7 @@ from bot.features.dashboard.sightings import follow
 from bot.features.history.track import flakes_of
 from bot.git import RefusedError
 from bot.github import NotFound
+from bot.github.checks import matches
 from bot.kernel.memory.events import Failed
 from bot.kernel.memory.failures import FailureRecord, short
 from bot.kernel.memory.store import Draft
@@ -32,9 +33,7 @@ class Counting(Feature):
     def subject_seen(self, ctx: Context, key: str, subject: Subject | None) -> None:
         known = _of_subject(ctx, key)
         if subject:
-            reason = redact(ctx.cache.get(ctx.key(f"why:{key}"), ""), ctx.secrets)[:LONGEST_REASON]
-            records = _follow(ctx, known, subject)
-            _keep(ctx, known, (each if each.ending else each.replace(reason=reason) for each in records))
+            _keep(ctx, known, (_explained(ctx, subject, each) for each in _follow(ctx, known, subject)))
         else:
             _keep(ctx, known, _closed(ctx, known))
 
@@ -82,6 +81,27 @@ def _follow(ctx: Context, known: list[FailureRecord], subject: Subject) -> list[
     checks = subject.checks(ctx)
     red = dict.fromkeys((*failures.settled_red(checks), *(each.check for each in flakes_of(checks))))
     return follow(known, subject, checks, failures.read(ctx, red).failures, now())
+
+
+def _explained(ctx: Context, subject: Subject, record: FailureRecord) -> FailureRecord:
+    """Evo's last reason is about the head, so it is no reason for a failure that the head has not shown."""
+    if record.ending:
+        return record
+    if short(subject.sha) not in record.commits:
+        return record.replace(ending="closed", ended=now()) if _is_retired(ctx, subject, record) else record
+    reason = ctx.cache.get(ctx.key(f"why:{subject.key}"), "")
+    return record.replace(reason=redact(reason, ctx.secrets)[:LONGEST_REASON])
+
+
+def _is_retired(ctx: Context, subject: Subject, record: FailureRecord) -> bool:
+    """Whether its checks will never report again. A pull request may run workflows that only its base has."""
+    ignored = ctx.config.ignore_checks
+    if all(matches((name, name.partition(" / ")[2]), ignored) for name in record.checks):
+        return True
+    files = [f".github/workflows/{name}.{ending}" for name in record.workflows for ending in ("yml", "yaml")]
+    return (
+        bool(files) and not subject.pull and all(ctx.clone.read(subject.sha, file) is None for file in files)
+    )
 
 
 def _closed(ctx: Context, known: list[FailureRecord]) -> list[FailureRecord]:

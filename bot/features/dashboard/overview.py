@@ -23,6 +23,7 @@ from bot.features.dashboard.published import (
     Recurrence,
     prefix,
     summary,
+    urgency,
 )
 from bot.kernel.errors import EvoError
 from bot.kernel.memory.cases import CaseRecord
@@ -150,7 +151,7 @@ def _failure_row(counted: Counted) -> FailureRow:
 
 
 def _recurrences(counted: Sequence[Counted]) -> list[Recurrence]:
-    """The errors seen last. Each has an example: a fix that waits, or else the newest that began there."""
+    """The errors seen last. Each has its most pressing failure as an example."""
     groups: dict[str, list[Counted]] = defaultdict(list)
     for each in counted:
         groups[next(iter(each.failure.signals), each.failure.error)].append(each)
@@ -160,6 +161,6 @@ def _recurrences(counted: Sequence[Counted]) -> list[Recurrence]:
         for each in group:
             number, seconds = days.get(each.day, (0, 0))
             days[each.day] = number + 1, seconds + each.failure.seconds_lost
-        example = min(group, key=lambda each: (each.outcome != "waiting", each.outcome == "inherited"))
+        example = max(group, key=lambda each: urgency(each.outcome))
         recurrences.append(Recurrence(fingerprint=fingerprint, example=_failure_row(example), days=days))
     return recurrences

@@ -111,6 +111,11 @@ def replays(gene: Gene) -> list[Score]:
     ]
 
 
+def urgency(outcome: Outcome) -> int:
+    """Of the failures with one error, a page gives the newest of the most urgent as its example."""
+    return {"waiting": 2, "open": 1, "inherited": -1}.get(outcome, 0)
+
+
 def prefix(repository: int) -> str:
     return f"overview:{repository}:"
 

@@ -34,6 +34,7 @@ def follow(
         records[record.id] = record.replace(
             signals=tuple(signals)[:MOST_SIGNALS],
             checks=sorted({*record.checks, check.name}),
+            workflows=sorted({*record.workflows, *([check.run.workflow] if check.run else [])}),
             pull=subject.thread or record.pull,
         )
         showing.setdefault(record.id, []).append(check)
@@ -104,8 +105,8 @@ def _ended(
 
 
 def _workflows_pass(record: FailureRecord, checks: Checks) -> bool:
-    workflows = {name.partition(" / ")[0] for name in record.checks}
-    return workflows <= {run.workflow for run in checks.runs if run.state is State.GREEN}
+    passed = {run.workflow for run in checks.runs if run.state is State.GREEN}
+    return bool(record.workflows) and passed.issuperset(record.workflows)
 
 
 def _commit_of(check: Check, head: str) -> str:

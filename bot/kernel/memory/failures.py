@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, NonNegativeInt
 from bot.kernel.memory.assets import Id, Line, Passage, Phrase, Record
 
 Ending = Literal["fixed", "flaked", "closed"]
-"""It was gone on a later commit, it passed on the same commit, or its branch closed while it was red."""
+"""It was gone on a later commit, it passed on the same commit, or its branch or check went while red."""
 
 
 class FailureRecord(Record):
@@ -25,6 +25,8 @@ class FailureRecord(Record):
     signals: tuple[Line, ...] = ()
     """The fingerprints of its errors, best first."""
     checks: tuple[Phrase, ...] = ()
+    workflows: tuple[Phrase, ...] = ()
+    """The names of the workflow files of those checks that ran in Actions, without their endings."""
     url: Phrase = ""
     """The page of the check that first showed it."""
     unfixable: Phrase = ""

@@ -23,7 +23,7 @@ OUTCOMES: dict[Outcome, str] = {
     "open": "Still red",
 }
 NEVER = datetime.max.replace(tzinfo=UTC)
-KEPT = ("merged", "applied")
+LANDED = ("merged", "applied", "reverted")
 
 
 @dataclass(frozen=True)
@@ -183,7 +183,8 @@ def _implied_by(case: CaseRecord) -> FailureRecord:
 
 def _counted(failure: FailureRecord, cases: Sequence[CaseRecord], is_inherited: bool) -> Counted:
     # A fix that was merged before CI had judged it counts once the failure is gone.
-    landed = [c for c in cases if c.result in (*KEPT, "reverted") and (c.green or failure.ending == "fixed")]
+    untested = ("merged",) if failure.ending == "fixed" else ()
+    landed = [case for case in cases if case.result in (LANDED if case.green else untested)]
     case = next(reversed(landed or cases), None)
     green = min((each.green for each in cases if each.green), default=None)
     return Counted(

@@ -37,6 +37,10 @@ def test_a_fix_that_was_merged_untested_counts_only_if_the_failure_goes():
     assert outcomes([failure(1, "fixed")], [case(1, green=None)]) == ["evo"]
 
 
+def test_an_applied_fix_that_ci_never_passed_gets_no_credit_for_a_persons():
+    assert outcomes([failure(1, "fixed")], [case(1, "applied", green=None)]) == ["people"]
+
+
 def test_a_fix_of_one_check_is_no_fix_of_another_on_the_same_commit():
     lint = failure(1, error="E501", id="fix-1 2", checks=["ci / lint"])
     assert outcomes([failure(1, "fixed"), lint], [case(1)]) == ["evo", "open"]

@@ -110,8 +110,6 @@ def mark_ready(
     ):
         notes.withdraw(ctx, subject.key, report.status(case))
     closing.save(ctx, case, environment=str(red.failure.environment))
-    waited = (now() - case.opened).total_seconds()
-    ctx.services.metrics.observe("time_to_green", waited, source=case.source or "")
     govern.release(ctx)
     if may_be_awaited:
         ctx.enqueue("sweep", subject.priority)  # Pull requests with the same failure are pointed here.
