@@ -8,7 +8,6 @@ from flask import Blueprint, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.metrics_core import GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
-from prometheus_client.utils import floatToGoString
 from redis import Redis
 
 from bot.features.dashboard.published import overviews
@@ -48,7 +47,7 @@ class _Deployment(Collector):
             fixed.add_metric([source], number)
         waits = HistogramMetricFamily("evo_time_to_green_seconds", "From red to green.", labels=["source"])
         for source, seconds in sorted(tally.waits.items()):
-            buckets = [(floatToGoString(bound), sum(s <= bound for s in seconds)) for bound in BUCKETS]
+            buckets = [(_label(bound), sum(s <= bound for s in seconds)) for bound in BUCKETS]
             waits.add_metric([source], buckets, sum(seconds))
         yield from (failures, fixed, waits)
         yield GaugeMetricFamily("evo_failures_rejected", "Failures whose fix was rejected.", tally.rejected)
@@ -70,10 +69,14 @@ class _Deployment(Collector):
                 continue
             totals = list(accumulate(parts.get(str(bound), 0) for bound in BUCKETS))
             for bound, total in zip(BUCKETS, totals, strict=True):
-                family.add_sample(f"{full}_bucket", {**labels, "le": floatToGoString(bound)}, total)
+                family.add_sample(f"{full}_bucket", {**labels, "le": _label(bound)}, total)
             family.add_sample(f"{full}_count", labels, totals[-1])
             family.add_sample(f"{full}_sum", labels, parts.get("sum", 0))
         yield from families.values()
+
+
+def _label(bound: float) -> str:
+    return "+Inf" if bound == BUCKETS[-1] else str(float(bound))
 
 
 def blueprint(admin: Admin, redis: Redis) -> Blueprint:

@@ -101,7 +101,8 @@ def test_every_page_fits_follows_the_theme_and_loads_nothing_else(browser, site,
             browser.execute_cdp_cmd("Emulation.setEmulatedMedia", theme)
             resize(browser, width, 700)
             wide, tall, resources, background = browser.execute_script(
-                "const page = document.documentElement, boxes = [page, ...document.querySelectorAll('.card')];"
+                "const page = document.documentElement;"
+                "const boxes = [page, ...document.querySelectorAll('.card')];"
                 "return [Math.max(...boxes.map(box => box.scrollWidth - box.clientWidth)), page.scrollHeight,"
                 " performance.getEntriesByType('resource').length,"
                 " getComputedStyle(document.body).backgroundColor]"
