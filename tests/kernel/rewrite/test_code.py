@@ -1,6 +1,9 @@
 import pytest
 
-from bot.kernel.rewrite import learn
+from bot.kernel.change import Files
+from bot.kernel.rewrite import learn, propose
+from bot.kernel.rewrite.messages import follow
+from bot.kernel.signals import read_log
 from tests.kernel.rewrite.support import applied, assert_replays, fix, proposals, raised, reason, trees
 
 WARN = "DeprecationWarning: The 'shout' method is deprecated, use 'announce' instead"
@@ -350,3 +353,12 @@ def test_brackets_around_the_teachers_site_are_not_part_of_the_rule():
     log = rust("use of deprecated `must` macro")
     teacher = fix(log, {"src/lib.rs": "-|Ok(must!(d.read(Kind)))\n+|Ok(d.read(Kind)?)\n"})
     assert_replays([teacher], log, {"src/lib.rs": "-|let v = must!(::a::b(c));\n+|let v = ::a::b(c)?;\n"})
+
+
+@pytest.mark.parametrize(("line", "removed"), [("print(a, 'f(b)')", True), ("print(queue.pop())", False)])
+def test_a_line_is_not_removed_with_a_call_in_it(line, removed):
+    log = "app.py:2:1: T201 print found\n"
+    lesson = learn([fix(log, {"app.py": "x = 1\n-|print(x)\ny = 2\n"})])
+    failure, files = read_log(log), Files({"app.py": f"a = 1\n{line}\n"})
+    assert bool(propose(lesson, (), failure, files).candidates) == removed
+    assert removed or not follow(lesson.messages, failure, files)

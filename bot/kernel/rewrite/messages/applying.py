@@ -149,11 +149,16 @@ def _holds(line: str, new: str, match: re.Match[str]) -> bool:
     return any(line.startswith(new, start) for start in starts)
 
 
+_WITHOUT_EFFECT = (
+    r"""(?:"[^"{]*+"|'[^'{]*+'|\b(?:len|str|repr|type)\(|(?![\w)\]]\(|\+\+|--|:=|\bawait\b).)*+"""
+)
+
+
 def _pattern(parts: Parts, values: Mapping[int, str]) -> re.Pattern[str]:
     def piece(index: int, part: str | int) -> str:
         if part == ANY:
-            # What is removed with a name must not be a call, which may have an effect of its own.
-            return "[^()]*" if any(isinstance(each, int) and each for each in parts) else ".*"
+            # What is removed must not hold a call, which may have an effect of its own.
+            return "[^()]*" if any(isinstance(each, int) and each for each in parts) else _WITHOUT_EFFECT
         if part == "\n":
             return "$" if index else r"^\s*+"
         return bounded(part if isinstance(part, str) else values[part])

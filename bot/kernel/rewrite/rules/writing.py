@@ -47,6 +47,7 @@ class Writer:
         start, end = source.tokens[self._start].start, source.tokens[self._end - 1].end
         text = "".join(self._pieces())
         if not text or self._repeats(text):
+            self._check_removal()
             return (removal(source.text, start, end, trailing_commas=source.language.name != "json"),)
         if any(source.text[first:last] not in text for first, last in source.comments_in(start, end)):
             return ()
@@ -74,6 +75,16 @@ class Writer:
             hidden = any(each.imported is None or each.imported != self._origin for each in found)
             if grammar and name in grammar.builtins and hidden:
                 self.doubt = f"the fix uses {name}, which means something else"
+
+    def _check_removal(self) -> None:
+        """A call that is removed must not take a call on one of the file's own values with it."""
+        source = self._source
+        if not source.language.code or source.is_key(self._start):
+            return
+        inside = (at for start, end in self._match for at in range(start + 1, end) if source.value(at) == "(")
+        for callee in (source.chain_start(at) for at in inside if source.is_operand(at - 1)):
+            if source.tokens[callee].kind != "root" and not source.is_builtin(callee):
+                self.doubt = f"the fix would also remove a call that uses {source.value(callee)}"
 
     def _check_repeats(self) -> None:
         """An expression that does something must not come to be evaluated twice."""
