@@ -3,22 +3,23 @@ BIN := .venv/bin
 
 .PHONY: demo test test-full lint
 
-demo: $(BIN)/evo
+demo: $(BIN)/pytest
 	$(BIN)/evo demo
 
-test: $(BIN)/evo
+test: $(BIN)/pytest
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
-test-full: $(BIN)/evo
+test-full: $(BIN)/pytest
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m full
 
-lint: $(BIN)/evo
+lint: $(BIN)/pytest
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/evo: pyproject.toml requirements.txt
+# The target is pytest, since a plain install leaves an `evo` here without the test tools.
+$(BIN)/pytest: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -r requirements.txt
 	$(BIN)/pip install -q --no-deps -e .
