@@ -47,7 +47,7 @@ def failure(number, ending=None, days_ago=0, error="KeyError: 'price'", seconds=
 
 def case(number, result="merged", source="replay", days_ago=0, tokens_saved=0, **fields):
     at = NOW - timedelta(days=days_ago)
-    green = at if result in ("ready", "merged", "reverted", "rejected") else None
+    green = at if result in ("ready", "merged", "applied", "reverted", "rejected") else None
     known = {"base": "3fa9c1", "checks": ["ci / test"], "thread": number, "pull": number + 1, "green": green}
     fields = known | {"result": result, "source": source, "opened": at, "at": at} | fields
     names = {"id": f"fix-{number}-3fa9c1", "subject": f"fix-{number}"}

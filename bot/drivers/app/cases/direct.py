@@ -71,9 +71,6 @@ def overtaken(ctx: Context, subject: Subject, case: CaseRecord) -> None:
 
 
 def passed(ctx: Context, case: CaseRecord) -> None:
-    ctx.services.metrics.observe(
-        "time_to_green", (now() - case.opened).total_seconds(), source=case.source or ""
-    )
     closing.end(ctx, case.replace(green=now()), "applied", "")
 
 
