@@ -31,7 +31,7 @@ SLOWEST_START = timedelta(minutes=15)
 def branch(ctx: Context, name: str, routine: bool = False) -> None:
     """A `routine` event, such as a first run that passed, matters only where Evo has something going."""
     if evos := case_branch.NAME.fullmatch(name):
-        return subject(ctx, evos[2])
+        return subject(ctx, evos[2], only_the_fix=True)
     key, teaches = subjects.key_of(name), name in (ctx.info.default_branch, *ctx.config.learn_from)
     if teaches or not routine or ctx.memory.cases_of(key) or _is_followed(ctx, key):
         subject(ctx, key)
@@ -77,15 +77,20 @@ def pushed(ctx: Context) -> None:
         _learn_from_branch(ctx, ctx.info.default_branch)
 
 
-def subject(ctx: Context, key: str) -> None:
-    """Advance the subject's case, or else see whether it needs one."""
+def subject(ctx: Context, key: str, *, only_the_fix: bool = False) -> None:
+    """Advance the subject's case, or else see whether it needs one.
+
+    With `only_the_fix`, the news is of Evo's own branch, so a subject that has a case is not read again.
+    """
     cases = [case for case in case_branch.open_cases(ctx) if case.subject == key]
     for case in cases:
         logs.bind(case=case.id)
         with _noting(ctx, key):
             advance(ctx, case)
-    found = subjects.find(ctx, key) if key.startswith(("fix-", "fork-")) else None
     is_free = not (cases and case_branch.case_of(ctx, key))
+    if only_the_fix and not is_free:
+        return
+    found = subjects.find(ctx, key) if key.startswith(("fix-", "fork-")) else None
     if is_free and found is None:
         govern.leave(ctx, key)
     elif is_free and found and all(case.base != found.sha for case in cases):
