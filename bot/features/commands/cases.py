@@ -75,7 +75,7 @@ def apply(request: Request) -> Markdown:
     if case is None and any(
         last.green and last.commit == subject.sha for last in ctx.memory.cases_of(subject.key)
     ):
-        return _state(request)
+        return _applied(request, subject.pull.number)
     if case is None or case.result != "ready" or case.base != subject.sha:
         raise Declined("no fix has passed CI on this branch's latest commit")
     _require_ours(request)
@@ -86,9 +86,15 @@ def apply(request: Request) -> Markdown:
     except LeaseLostError:
         raise Declined("the branch has just moved, and Evo overwrites nothing") from None
     closing.end(ctx, case, "applied", "")
-    answer = _state(request)
-    if request.issue.number != subject.pull.number:
-        notes.say(ctx, subject.pull.number, subject.key, answer)
+    return _applied(request, subject.pull.number)
+
+
+def _applied(request: Request, thread: int) -> Markdown:
+    """The answer to `apply`. A status comment above the command stays, or it would say the same."""
+    ctx, key, answer = request.ctx, request.subject.key, _state(request)
+    status = notes.find(ctx, thread, key)
+    if thread != request.issue.number or (status and status.id > request.comment.id):
+        notes.say(ctx, thread, key, answer)
     return answer
 
 
