@@ -88,3 +88,10 @@ def test_the_words_of_a_policy_or_a_secret_do_not_hide_a_fault_in_the_code(outpu
 
 def test_no_real_tool_is_taken_for_a_policy():
     assert [name for name in NAMES if read_log(sample(name)).obstacle] == []
+
+
+def test_a_hook_whose_repository_has_moved_is_no_missing_secret():
+    asks = "fatal: could not read Username for 'https://git.example.com': No such device or address"
+    hook = f"[INFO] Initializing environment for https://git.example.com/tools/lint.\nstderr:\n    {asks}"
+    assert read_log(actions_job(hook)).unfixable is None
+    assert "a secret" in read_log(actions_job(asks)).unfixable
