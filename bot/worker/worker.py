@@ -69,7 +69,10 @@ def job_class(perform: Callable[[RQJob], None]) -> type[RQJob]:
 
 
 class Worker(rq.Worker):
-    """Adds to RQ's heartbeats what it takes to outlive a restart or a wipe of Redis."""
+    """RQ's worker, made to stop promptly and to outlive a restart or a wipe of Redis."""
+
+    def subscribe(self) -> None:
+        """Listen for none of RQ's remote commands. Their thread can hold up a stop for a minute."""
 
     def get_heartbeat_ttl(self, job: RQJob, working_time: float = 0) -> int:
         """RQ would let a dead worker hold its repository for over a minute."""
