@@ -134,7 +134,7 @@ def _redis(settings: Settings) -> Finding:
 
 
 def _model(settings: Settings) -> Finding:
-    """Spends about 5,000 tokens, since only a real tool call shows that the model can do the work."""
+    """Check the model with a real tool call, which costs about 5,000 tokens."""
     mend = "Set OPENAI_MODEL and OPENAI_API_KEY, or OPENAI_BASE_URL."
     if not (model := Model.configured(settings)):
         if settings.openai_model or settings.openai_api_key:
@@ -262,7 +262,7 @@ def _installation(installation: Installation, app: Registration) -> Finding:
 
 
 def _sample(app: App, installation: Installation) -> Iterator[Finding]:
-    """The link to the fixer workflow fills a screen, so only the first repository that needs it gets it."""
+    """Examine an installation's first repositories. The long link to the fixer workflow is given once."""
     active = (info for info in app.repositories(installation.id) if not info.archived)
     linked = False
     for count, info in enumerate(active):
@@ -322,7 +322,7 @@ def _configuration(repo: Repo, organisation: str | None) -> Iterator[Finding]:
 
 
 def _clashes(repo: Repo) -> Iterator[Finding]:
-    """Git cannot hold a branch `a` beside a branch `a/b`."""
+    """Report branches whose names block Evo's, since git cannot hold both `a` and `a/b`."""
     branches = repo.branches.starting_with(FIX_PREFIX)
     clashes = [name for name in branches if name == FIX_PREFIX or name.startswith(f"{BRANCH}/")]
     if BRANCH in branches and repo.file(LOG, BRANCH) is None:

@@ -32,7 +32,7 @@ class Holds(Feature):
 
 
 def look_soon(ctx: Context) -> None:
-    """Queue a look if there is a hold, and the code or the genes may have changed since the last."""
+    """Queue `lift` if there is a hold, and the code or the genes have changed since it last ran."""
     if _holds(ctx) and ctx.cache.get(ctx.key(LIFT)) != _state(ctx):
         ctx.enqueue(LIFT, Priority.CYCLE)
 
@@ -60,7 +60,10 @@ def _state(ctx: Context) -> list[str | None]:
 
 
 def _case(ctx: Context, subject: Subject, held: CaseRecord) -> CaseRecord:
-    """The hold's failure is read like a pasted log. The checks that it turned green must stay so."""
+    """Build the case that lifts a hold, from the log lines of the failure behind it.
+
+    The checks that the hold turned green must stay green.
+    """
     earlier = [case for case in ctx.memory.cases_of(LIFT) if case.lifts == held.id]
     tried = tuple(dict.fromkeys(patch for case in earlier for patch in case.progress.patches))
     checks = tuple(name for name in held.checks if name not in held.work.unproved)

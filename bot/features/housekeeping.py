@@ -1,4 +1,4 @@
-"""Keeps a store tidy and sound. The log rotates by itself, as it is written."""
+"""Verifies and tidies a repository's store."""
 
 from collections import defaultdict
 
@@ -17,13 +17,13 @@ from bot.kernel.memory.store import Draft
 
 
 def is_due(ctx: Context) -> bool:
-    """Once a day, and when the store has changed."""
+    """Whether the day or the store has changed since the last housekeeping."""
     state = {"day": now().date().isoformat(), "store": ctx.heads.get(STORE)}
     return STORE in ctx.heads and ctx.cache.get(ctx.key("housekeeping")) != state
 
 
 def housekeeping(ctx: Context) -> None:
-    """Every read checks the events that are new. The whole store is verified once a day."""
+    """Verify the whole store once a day, and tidy its genes whenever it has changed."""
     if STORE not in ctx.heads:
         return
     today = now().date().isoformat()
@@ -39,7 +39,7 @@ def housekeeping(ctx: Context) -> None:
 
 
 def tidy(draft: Draft) -> None:
-    """Fold together the genes that have come to answer the same signals, and archive the unused."""
+    """Merge the genes that now answer the same signals, and archive the unused."""
     alike: dict[tuple[bool, frozenset[str]], list[Gene]] = defaultdict(list)
     for gene in draft.memory.genes.values():
         if gene.state in ("candidate", "promoted") and gene.causes and not (gene.advice or gene.copied_from):

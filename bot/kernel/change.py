@@ -12,7 +12,7 @@ REGULAR, EXECUTABLE = "100644", "100755"
 
 
 def decode(data: bytes) -> str:
-    """Lossless, so that an edit keeps every byte that it does not touch."""
+    """Decode bytes losslessly, so that an edit keeps every byte that it does not touch."""
     return data.decode(errors="surrogateescape")
 
 
@@ -95,13 +95,13 @@ class Change:
 
     @cached_property
     def digest(self) -> str:
-        """Names the patch by what it removes and adds, so it survives lines that shift around it."""
+        """A hash of the removed and added lines only, which stays the same when lines around them shift."""
         edits = sorted((file.path, file.removed, file.added, file.mode or "") for file in self)
         return hashlib.sha256(ascii(edits).encode()).hexdigest()
 
     @cached_property
     def exact_digest(self) -> str:
-        """Names the diff as it is shown, with its line numbers and context. An approval names this."""
+        """A hash of the diff as it is shown, with line numbers and context. An approval names this."""
         diffs = sorted(file.diff for file in self)
         return hashlib.sha256(ascii(diffs).encode()).hexdigest()
 

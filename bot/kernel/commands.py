@@ -77,7 +77,10 @@ def _command(word: str, argument: str) -> Command:
 
 
 def _spoken(comment: str) -> Iterator[str]:
-    """The lines that the author says in their own voice. A quoted line keeps its `>`, so is no command."""
+    """Yield the lines outside code blocks and HTML comments.
+
+    A quoted line keeps its `>`, so is no command.
+    """
     fence, closing, margin = "", "", 0
     for raw in re.split(r"\r\n?|\n", comment.removeprefix("\ufeff")):
         line = raw.strip()

@@ -33,7 +33,7 @@ class Convention:
     sign_off: bool = False
 
     def subject(self, title: str) -> str:
-        """A title or a commit's subject. A prefix that the model has written gives way to the real one."""
+        """Put the repository's prefix on a title, in place of any that the model wrote."""
         if not self.prefix:
             return title
         written = CONVENTIONAL.match(title)
@@ -47,7 +47,7 @@ class Convention:
 
 
 def convention(config: Config, messages: Sequence[str], tree: Tree) -> Convention:
-    """From the configuration, else the repository's checks, else most of its people's recent `messages`."""
+    """Infer the style of titles from the configuration, else the checks, else most recent `messages`."""
     subjects = [message.partition("\n")[0] for message in messages]
     checks = "\n".join(workflows.texts(tree))
     signed = _most([("\nSigned-off-by: " in message) for message in messages])

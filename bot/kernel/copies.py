@@ -57,9 +57,9 @@ def of(memory: Memory, source: Origin) -> list[Gene]:
 
 
 def echoes(memory: Memory, source: Origin) -> list[Gene]:
-    """Genes that grew here only from replays of those copies.
+    """Return the genes that were learned here only from replays of the copies of `source.gene`.
 
-    A merged replay founds a gene of its own when it answered just some of the copy's signals.
+    A merged replay starts a gene of its own when it answered just some of the copy's signals.
     """
     names = {gene.id for gene in of(memory, source)}
     cases = {case.id for case in memory.cases.values() if names.intersection(case.genes)}
@@ -74,12 +74,18 @@ def echoes(memory: Memory, source: Origin) -> list[Gene]:
 
 
 def covers(gene: Gene, source: Origin) -> bool:
-    """Whether its capsules make those of `source` repeats. One source's revocation does not bar another's."""
+    """Whether this gene's capsules count as already held when `source` offers them.
+
+    A copy that another source revoked does not count.
+    """
     return gene.state != "revoked" or gene.copied_from is None or _is_from(gene, source)
 
 
 def revoke(draft: Draft, source: Origin, reason: str) -> list[Gene]:
-    """Revoke its copies and their echoes. Their patches stay free: a source has no say over other genes."""
+    """Revoke the copies of `source.gene`, and the genes learned only from them.
+
+    Their patches are not banned, since a source has no say over other genes.
+    """
     reached = (*of(draft.memory, source), *echoes(draft.memory, source))
     live = [gene for gene in reached if gene.state != "revoked"]
     draft.record(*(Moved(gene=gene.id, state="revoked", reason=plain(reason, (), 500)) for gene in live))
@@ -87,7 +93,7 @@ def revoke(draft: Draft, source: Origin, reason: str) -> list[Gene]:
 
 
 def narrow(draft: Draft, gene: Gene, case: str, evidence: Evidence) -> None:
-    """From now on the copy teaches only this diff. The rest of what it brought was never shown to anyone."""
+    """Limit a copy to the diff that a writer approved, since nobody has read the rest of it."""
     if any(capsule.case == case for capsule in draft.memory.find(gene.id).capsules):
         return
     change = Change(evidence.change.files[:MAX_FILES])
@@ -109,7 +115,7 @@ def narrow(draft: Draft, gene: Gene, case: str, evidence: Evidence) -> None:
 
 
 def _is_from(gene: Gene, source: Origin) -> bool:
-    """Repositories go by id, since they can be renamed."""
+    """Whether the gene was copied from that repository. Ids are compared, since names can change."""
     came = gene.copied_from
     return came is not None and (came.node, came.repository_id) == (source.node, source.repository_id)
 
@@ -134,7 +140,7 @@ def _refusal(memory: Memory, capsule: Capsule, evidence: Evidence, secrets: Sequ
 
 
 def _is_here(memory: Memory, name: str, evidence: Evidence, gene: Gene, source: Origin) -> bool:
-    """Advice may have no patch, and then its id and its words tell it apart."""
+    """Whether the store already holds this capsule. Advice with no patch is compared by id and text."""
     alike = memory.holding(evidence.change.digest) if evidence.change else [memory.gene(gene.id)]
     return any(
         capsule.evidence == name and (evidence.change or held.strategy == plain(gene.strategy, (), 2000))
@@ -166,7 +172,7 @@ def _found(
 
 
 def _capsule(draft: Draft, foreign: Capsule, evidence: Evidence, secrets: Sequence[str]) -> Capsule:
-    """Ids, sizes and times are derived again, so that none can pass for something that happened here."""
+    """Rebuild a foreign capsule with a new id, size and time, so that it cannot pass for a local one."""
     name, change = draft.keep(evidence), evidence.change
     return Capsule(
         id=(capsule_id := json_hash(["copy", name])[:12]),

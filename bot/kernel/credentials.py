@@ -91,7 +91,7 @@ def credentials(text: str, kind: Kind = "log") -> Iterator[Credential]:
 
 @lru_cache(maxsize=1024)
 def names_a_secret(name: str) -> bool:
-    """`DB_PASSWORD_PROD` does. `PASSWORD_FILE` and `CACHE_KEY` do not."""
+    """Whether a name holds a secret: `DB_PASSWORD_PROD` does, `PASSWORD_FILE` and `CACHE_KEY` do not."""
     words = " ".join(WORD.findall(name)).lower()
     found = SECRET.search(words) or (name.isupper() and re.search(r" key\b", words))
     if name in ("_auth", "AUTH"):
@@ -132,7 +132,7 @@ def _is_argument(name: str, before: str, word: str) -> bool:
 
 
 def _names_a_variable(value: str) -> bool:
-    """As in `getenv("DB_PASSWORD")`."""
+    """Whether a string is a secret's name and not its value, as in `getenv("DB_PASSWORD")`."""
     return bool(re.fullmatch(r"[A-Z_]+|[a-z_-]+", value)) and names_a_secret(value)
 
 
@@ -146,7 +146,7 @@ def _takes_a_value(name: str, before: str, lead: str) -> bool:
 
 
 def _ends_a_string(before: str, sign: re.Match[str]) -> bool:
-    """As in `input("Password: ")`, where the next quote opens nothing."""
+    """Whether the next quote closes a string, as in `input("Password: ")`."""
     quote = sign.string[sign.end() : sign.end() + 1]
     return quote in "\"'" and quote not in sign[0] and before.count(quote) % 2 == 1
 

@@ -37,7 +37,7 @@ class Observation:
 
 
 def next_id(memory: Memory) -> str:
-    """The same for two schedulers that read the same store."""
+    """Return the next cycle's id, which is the same for two schedulers that read the same store."""
     return f"cycle-{len(memory.journal) + 1:07}"
 
 
@@ -51,7 +51,7 @@ def is_due(memory: Memory, every: timedelta, now: datetime) -> bool:
 
 
 def settled(decision: Decision) -> Decision:
-    """A change that the model is unsure of becomes a plan, whatever mode it chose."""
+    """Turn a change that the model is very unsure of into a plan."""
     unsure = decision.mode == "implement" and decision.uncertainty == "high"
     return decision.model_copy(update={"mode": "hand_over"}) if unsure else decision
 
@@ -107,7 +107,10 @@ def _sketch(change: Change) -> tuple[int, ...]:
 
 
 def _precedents(memory: Memory, entry: JournalEntry) -> Iterator[JournalEntry]:
-    """Newest first. A rejection never ages, and a person may ask again for what came to nothing."""
+    """Yield the earlier cycles that this one may not repeat, newest first.
+
+    A rejected one always counts. One that came to nothing does not if a person gave the objective.
+    """
     counted = OFFERED if entry.objective else OFFERED + FRUITLESS
     for age, other in enumerate(reversed(list(memory.journal.values()))):
         if other.id != entry.id and other.outcome in REJECTED + (counted if age < RECENT else ()):

@@ -1,4 +1,4 @@
-"""How well a generation of the genome has done. It is fixed here, where no genome can redefine it."""
+"""Scores the genome's generations. The scoring is fixed here, where no genome can redefine it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ WORTH = {
     "rejected": -0.5,
     "reverted": -1,
 }
-"""A green pull request is worth nothing yet. Wasting a maintainer's time is worth less than not trying."""
+"""The score of each result. An unmerged fix has none, and a rejected one is worse than no fix."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,10 @@ def trial(memory: Memory) -> Trial | None:
 
 
 def cause_to_reflect(memory: Memory) -> str | None:
-    """A model's generation finishes its trial first, or a bad one could escape it by having a child."""
+    """Return why the model should revise its genome now, or `None`.
+
+    Its last revision finishes its trial first, or a bad one could escape by being replaced.
+    """
     if memory.generation.by == "model" and (running := trial(memory)) and running.running:
         return None
     attempts = list(memory.unreflected.values())

@@ -85,7 +85,7 @@ def _cut(text: str, limit: int) -> str:
 
 
 def _escaped(mark: re.Match[str]) -> str:
-    """A full stop is only markup after a number that starts the line."""
+    """Escape a Markdown character. `.` and `)` need it only after a number that starts the line."""
     plain = mark[0] in ".)" and not mark.string[: mark.start()].isdigit()
     return mark[0] if plain else f"\\{mark[0]}"
 

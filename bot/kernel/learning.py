@@ -19,7 +19,7 @@ from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.matcher import Matcher
 
 LONGEST_LOCK_DIFF = 2000
-"""In lines."""
+"""The most lines of a lock file's diff that are kept."""
 
 
 class NotLearned(EvoError):
@@ -31,7 +31,7 @@ class Fix:
     change: Change
     failure: Failure
     case: str
-    """Names the occasion. A patch is learned once for each, and each counts once toward promotion."""
+    """The id of the occasion. A patch is learned once for each, and each counts once toward promotion."""
     proof: Proof
     vouched: bool = False
     source: Source = "person"
@@ -109,7 +109,7 @@ def learn(draft: Draft, fix: Fix, matchers: Sequence[Matcher] = (), secrets: Seq
 
 
 def credit(draft: Draft, name: str, outcome: Outcome) -> None:
-    """Record how a gene did, and move it if that decides anything."""
+    """Record a gene's outcome, and change its state if that is now due."""
     gene = draft.memory.record_of(name, draft.now)
     if gene is None:
         return
@@ -120,7 +120,7 @@ def credit(draft: Draft, name: str, outcome: Outcome) -> None:
 
 
 def review(draft: Draft, name: str) -> Gene:
-    """Make every transition that is due."""
+    """Apply every change of state that is due, and return the gene."""
     gene = draft.memory.find(name)
     for transition in lifecycle.transitions(gene, draft.now):
         move(draft, draft.memory.genes[gene.id], transition.state, transition.reason)
@@ -158,22 +158,26 @@ def admissible(fix: Fix, matchers: Sequence[Matcher], secrets: Sequence[str]) ->
 
 
 def _without_long_locks(change: Change) -> Change:
-    """A long edit to a lock file fits no other tree, and the package manager can write it again."""
+    """Drop long edits to lock files. They fit no other tree, and a tool can write them again."""
     kept = (f for f in change if not is_lock_file(f.path) or len(f.hunks) <= LONGEST_LOCK_DIFF)
     return Change(tuple(kept)) or change
 
 
 def unused(memory: Memory, name: str) -> str:
-    """An id for a new gene. A copy keeps the id that its sender chose, so any may be taken."""
+    """Return `name`, or a hash of it if a gene has that id.
+
+    Copies bring their own ids, so any may be taken.
+    """
     while memory.gene(name):
         name = json_hash(name)[:10]
     return name
 
 
 def _home(memory: Memory, fix: Fix, fingerprints: set[str], *, tied: bool) -> Gene | None:
-    """A revoked gene takes its own patches back, so that only a person can teach one again.
+    """Return the gene that a fix should join, or `None` if it needs a new one.
 
-    A patch with no tie to its failure may have been luck, so it is kept apart from those that have one.
+    A revoked patch joins its revoked gene, so that only a person can teach it again. A patch with no tie to
+    its failure may have been luck, so it is kept apart from those that have one.
     """
 
     def same_kind(gene: Gene) -> bool:
@@ -194,7 +198,7 @@ def _home(memory: Memory, fix: Fix, fingerprints: set[str], *, tied: bool) -> Ge
 
 
 def constraints_of(change: Change) -> Constraints:
-    """A replay may spread well beyond its teacher, but not into CI's own files unless the teacher did."""
+    """Return a new gene's limits. It may edit more files than this fix, but `.github/` only if this did."""
     edits_ci = any(path.startswith(".github/") for path in change.paths)
     return Constraints(
         files=max(50, 5 * len(change.files)), forbidden_paths=() if edits_ci else ("/.github/",)

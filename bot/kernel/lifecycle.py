@@ -57,7 +57,7 @@ def allowance(gene: Gene) -> int | None:
 
 
 def _counted(gene: Gene) -> list[Outcome]:
-    """The outcomes that can revoke a gene. One that a person brought back starts afresh."""
+    """Return the outcomes that can revoke a gene: the trusted ones since a person last brought it back."""
     returns = [later.at for earlier, later in pairwise(gene.history) if earlier.state == "revoked"]
     return [o for o in gene.outcomes if o.binding and all(o.at >= moment for moment in returns)]
 

@@ -40,7 +40,7 @@ def python_requirements(tree: Tree, name: str) -> dict[str, str]:
 
 
 def with_requirement(path: str, text: str, name: str, spec: str = "") -> str | None:
-    """`None` if the file has no list of requirements to add to."""
+    """Add a requirement to a manifest's text. Return `None` if it has no list to add to."""
     if table := _POETRY.search(text):
         return f'{text[: table.end()]}{name} = "{spec or "*"}"{newline_of(text)}{text[table.end() :]}'
     splice = Pin(REQUIREMENTS, name, spec).appended(path, text)

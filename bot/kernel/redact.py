@@ -1,4 +1,4 @@
-"""Secrets stay in: whatever is stored, shown or sent to a model passes through here."""
+"""Masks secrets. Whatever is stored, shown or sent to a model passes through here."""
 
 import base64
 import re
@@ -72,14 +72,14 @@ def redact(text: str, secrets: Iterable[str] = (), *, path: str = "") -> str:
 
 
 def mask_held(text: str, secrets: Iterable[str]) -> str:
-    """The part of redaction that must see text before it is cut: given secrets and private keys."""
+    """Mask the given secrets and private keys. Call this before cutting a text, which could split one."""
     for spelling in _spellings(tuple(secrets)):
         text = text.replace(spelling, _masked(spelling))
     return _KEY.sub(lambda key: _masked(key[0]) if _KEY_BODY.search(key[0]) else key[0], text)
 
 
 def holds_secret(text: str, secrets: Iterable[str] = ()) -> bool:
-    """Stricter than `redact`, so that source code which only handles secrets passes."""
+    """Whether the text surely holds a secret. Code that only handles secrets does not count."""
     return (
         mask_held(text, secrets) != text
         or _TOKEN.search(text) is not None
@@ -93,12 +93,12 @@ def _kind(path: str) -> Kind:
 
 
 def _masked_lines(value: str) -> str:
-    """A value of several lines keeps its line ends and its indentation."""
+    """Mask each line of a value, and keep its line ends and indentation."""
     return re.sub(r"\S[^\r\n]*", MARK, value)
 
 
 def _masked(secret: str) -> str:
-    """Line numbers stay true."""
+    """Return one mask for each line of the secret, so that line numbers do not change."""
     return MARK + f"\n{MARK}" * secret.count("\n")
 
 

@@ -1,4 +1,4 @@
-"""How a gene stands in the repositories that hold copies, and what its origin makes of that."""
+"""Decides which repositories may try a gene first, and how their reports count at its origin."""
 
 from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
@@ -43,7 +43,10 @@ class Standing(Record):
 def canaries(
     places: Mapping[str, datetime], standings: Mapping[str, Standing], now: datetime
 ) -> dict[str, datetime]:
-    """Who may try a candidate, by alias, and since when. Only one that never got a verdict gives way."""
+    """Return the aliases of the repositories that may try a candidate gene, each with its start time.
+
+    A repository loses its slot only if it never got a verdict.
+    """
 
     def keeps(alias: str) -> bool:
         if (standing := standings.get(alias)) is None:
@@ -56,16 +59,16 @@ def canaries(
 
 
 def is_stalled(gene: Gene, places: Collection[str]) -> bool:
-    """Every canary has its verdict, and the gene is still a candidate. Only writers can take it further."""
+    """Whether every canary has its verdict and the gene is still not promoted."""
     judged = {outcome.case.partition("-")[0] for outcome in gene.outcomes if outcome.repository}
     return gene.state == "candidate" and len(judged & set(places)) >= CANARIES
 
 
 def news(gene: Gene, standing: Standing, origin: Party, alias: str, *, trusted: bool) -> list[Outcome]:
-    """A copy's outcomes that the gene lacks, with only what the origin's readers may know.
+    """Return a copy's outcomes that the origin has not recorded, without what its readers may not know.
 
-    A writer can make any check fail. So a repository that the origin does not trust has one voice, its
-    latest, and that cannot revoke the gene.
+    A writer can make any check fail. So only the latest outcome of an untrusted repository counts, and it
+    cannot revoke the gene.
     """
     named = not barred(standing.party, origin)
     latest = {

@@ -32,7 +32,7 @@ class Match:
 
     @classmethod
     def of(cls, gene: Gene, fingerprints: Collection[str], weight: float = 1.0) -> "Match":
-        """Strongest when the gene answers all of the failure's signals, and was made for no others."""
+        """Score how well a gene fits a failure: 1 if their signals are the same, and 0 if they share none."""
         answers, wanted = {cause.fingerprint for cause in gene.causes}, set(fingerprints)
         return cls(gene, 2 * len(answers & wanted) / (len(answers) + len(wanted) or 1), weight)
 
@@ -77,10 +77,10 @@ class Ranking:
 
 
 def rank(matches: Iterable[Match], now: datetime, seed: str, *, asked: bool = False) -> Ranking:
-    """Best first, with quarantined genes last. The same `seed`, a case's id, gives the same order.
+    """Order the genes best first, with quarantined ones last. The same `seed` gives the same order.
 
     `asked` is for a person's command, which also reaches archived genes and those with no tie to their
-    failure, and never explores.
+    failure, and never tries a runner-up first.
     """
     verdicts = [(match, _barred(match, asked)) for match in matches]
     order = sorted(
@@ -130,7 +130,7 @@ def _score(match: Match, now: datetime) -> Scored:
 
 
 def _success_rate(gene: Gene) -> float:
-    """Starts at one half, as if from one success and one failure."""
+    """Return the success rate, with recent outcomes weighing more. It starts at one half."""
     good = total = 0.0
     for outcome in gene.outcomes:
         good, total = FADING * good + (outcome.result == "success"), FADING * total + 1

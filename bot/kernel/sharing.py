@@ -46,7 +46,10 @@ def heritable(gene: Gene, parent: Party, generations: int) -> tuple[Gene, tuple[
 
 
 def holding(gene: Gene, capsules: Iterable[Capsule]) -> Gene | None:
-    """The strategy stays behind: a writer approves a diff, and not words that would steer the model."""
+    """Return the gene with only these capsules and no strategy, or `None` if there are none.
+
+    A writer approves a diff, and not text that would steer the model.
+    """
     kept = tuple(capsules)
     return gene.model_copy(update={"capsules": kept, "strategy": ""}) if kept else None
 

@@ -42,7 +42,7 @@ def replayed(other: Snapshot, *, onto: Snapshot) -> dict[str, bytes]:
 
 
 def _missing(ours: Snapshot, theirs: Snapshot) -> Iterator[Entry]:
-    """Events are compared by time and content, since a replay or a purge gives them new hashes."""
+    """Yield the events that only `ours` has. A replay or a purge changes hashes, so content is compared."""
     check_format(ours)
     check_format(theirs)
     there = Counter(map(_identity, log.read(theirs, Position())[0]))
@@ -71,7 +71,10 @@ def _is_outdated(event: Event, memory: Memory, purged: set[str]) -> bool:
 
 
 def _renumbered(event: Event, memory: Memory, cases: dict[str, str]) -> Event:
-    """Both sides count cycles and generations on from the same number. `cases` collects the new ids."""
+    """Give a cycle or a generation a new number if the other side has used its own.
+
+    `cases` collects the new ids.
+    """
     match event:
         case events.Journaled(entry=entry):
             if entry.id not in cases:

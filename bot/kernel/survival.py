@@ -5,7 +5,7 @@ from bot.kernel.diffing import LinearMatcher
 
 
 def survives(change: Change, tree: Tree) -> bool:
-    """Judged by content, since a squash or a rebase leaves no ancestry."""
+    """Whether the tree still holds the change. Content decides, since a squash leaves no ancestry."""
     return all(_holds(file, tree.read(file.path)) for file in change)
 
 

@@ -18,7 +18,7 @@ def _marking(make: Callable[..., str]) -> Callable[..., Markdown]:
 
 
 def _link(text: object, url: str) -> Markdown:
-    """Only for GitHub's own addresses and those of a repository's CI."""
+    """Make a Markdown link. Use it only for GitHub's own addresses and those of a repository's CI."""
     words = text if isinstance(text, Markdown) else inert.prose(str(text))
     plain = url.startswith(("https://", "http://")) and url.isprintable() and not set(url) & set(" <>\\")
     return Markdown(f"[{words}](<{url}>)" if plain else words)

@@ -23,7 +23,7 @@ EXPECTED = {
 
 
 def validate(document: Document, model: type[Model]) -> Model:
-    """Raises a `ConfigError` that names the line."""
+    """Return the document as a `model`, or raise a `ConfigError` that names the line."""
     try:
         return model.model_validate(document.data, by_name=False, by_alias=True)
     except ValidationError as invalid:

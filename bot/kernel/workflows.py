@@ -16,7 +16,7 @@ FOLDER = ".github/workflows/"
 
 @dataclass(frozen=True)
 class Workflow:
-    """One that is missing or does not parse has no triggers and no jobs."""
+    """A parsed workflow file. One that is missing or invalid has no triggers and no jobs."""
 
     text: str
 

@@ -41,7 +41,7 @@ class SentCapsule(Record):
 
 
 class Addressed(Record):
-    """About one gene of the node where it grew. Repositories choose their genes' ids, so both are needed."""
+    """Names a gene at its origin. Ids are unique only within a repository, so both are needed."""
 
     gene: Id
     repository_id: Count = 0

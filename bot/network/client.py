@@ -18,7 +18,7 @@ from bot.settings import Peer
 
 
 class Call:
-    """Starts at once, in a thread that is left behind at the deadline, so that several can overlap."""
+    """A request to a peer, started at once in a thread that is abandoned at the deadline."""
 
     def __init__(self, node: Node, peer: Peer, kind: Kind, assets: Sequence[Record], seconds: float) -> None:
         self.peer, self._node, self._kind = peer, node, kind
@@ -28,7 +28,7 @@ class Call:
         threading.Thread(target=self._run, daemon=True).start()
 
     def wait(self) -> bytes:
-        """Raises `Refused` with the peer's reason, or with status 503 if it gave none in time."""
+        """Return the answer's body. Raise `Refused` with the peer's reason, or 503 if it is late or down."""
         try:
             return self._body.result(max(self._deadline - time.monotonic(), 0))
         except TimeoutError:
@@ -38,7 +38,7 @@ class Call:
         raise Refused(reason, HTTPStatus.SERVICE_UNAVAILABLE)
 
     def genes(self) -> list[SentGene]:
-        """The answer to a fetch."""
+        """Verify the answer to a fetch, and return its genes."""
         body, now = self.wait(), datetime.now(UTC)
         answer = receive(body, "answer", sender=self.peer.key, recipient=self._node.key, now=now)
         if answer.nonce != self._sealed["nonce"]:

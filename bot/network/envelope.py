@@ -19,7 +19,7 @@ from bot.network.keys import Node, signed_by
 PROTOCOL = 1
 MOST_ASSETS = 10_000
 MESSAGE_BYTES = 4_000_000
-"""Of an envelope over HTTP."""
+"""The largest envelope that is accepted over HTTP."""
 FRESH = timedelta(minutes=5)
 NODE_HEADER = "Evo-Node"
 
@@ -47,10 +47,10 @@ class Envelope(Record):
     kind: Kind
     sender: Hash
     recipient: Hash | None
-    """A file is for anyone."""
+    """`None` for an exported file, which anyone may read."""
     timestamp: AwareDatetime
     nonce: Id
-    """An answer repeats that of its question."""
+    """An answer has the nonce of its query."""
     content_hash: Hash
     signature: Annotated[str, Field(pattern=r"^[0-9a-f]{128}$")]
     assets: Annotated[tuple[Asset, ...], Field(max_length=MOST_ASSETS, fail_fast=True)]
@@ -62,7 +62,7 @@ class Envelope(Record):
 def seal(
     node: Node, kind: Kind, assets: Sequence[Record], now: datetime, *, to: str | None = None, nonce: str = ""
 ) -> dict[str, Any]:
-    """The signature covers every other field, and the assets through their hash."""
+    """Build a signed envelope. The signature covers the assets through their hash."""
     content = [{"type": None} | asset.model_dump(mode="json") for asset in assets]
     head = {
         "protocol": PROTOCOL,
@@ -77,7 +77,7 @@ def seal(
 
 
 def unseal(value: object) -> Envelope:
-    """Proves who made it and that it is whole, but not that its sender deserves any trust."""
+    """Verify an envelope's signature and hash. That says nothing of whether to trust its sender."""
     if not isinstance(value, dict) or type(version := value.get("protocol")) is not int or version < 1:
         raise Refused("it is not an envelope: it names no protocol version")
     if version > PROTOCOL:
@@ -95,7 +95,7 @@ def unseal(value: object) -> Envelope:
 
 
 def receive(body: bytes, kind: Kind, *, sender: str, recipient: str, now: datetime) -> Envelope:
-    """An envelope over HTTP is good for one purpose, between two nodes, for a few minutes."""
+    """Verify an envelope that came over HTTP: its sender, recipient, route and age."""
     values = parse(body)
     envelope = unseal(values[0] if len(values) == 1 else None)
     if envelope.sender != sender:
@@ -153,7 +153,7 @@ def _canonical(value: Any) -> bytes:
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """With a key twice, a person could read one patch while Evo took another."""
+    """Refuse a repeated JSON key, with which a person could read one patch while Evo took another."""
     if len(found := dict(pairs)) < len(pairs):
         raise Refused("one of its JSON objects has the same key twice")
     return found

@@ -144,7 +144,10 @@ def _source_type(capsule: Capsule) -> str:
 
 
 def _verified(number: int, value: Any) -> str:
-    """The asset's type. Its id is the SHA-256 of its other fields, in the form of RFC 8785."""
+    """Check an asset's schema version and id, and return its type.
+
+    The id is the SHA-256 of its other fields, in the form of RFC 8785.
+    """
     asset = _Asset.model_validate(value)
     if int(asset.schema_version.split(".")[0]) > 1:
         raise Refused(f"asset {number} has schema version {asset.schema_version[:30]} and this Evo reads 1.x")
@@ -171,13 +174,13 @@ def _arrival(name: str, gene: _Advice, example: _Advice, now: datetime) -> Arriv
 
 
 def _text(value: JsonValue, key: str) -> str:
-    """The schema leaves the shape of `content` and `diff` to whoever writes them."""
+    """Return the text of `content` or `diff`, which may be a string or an object that holds one."""
     found = value.get(key) if isinstance(value, dict) else value
     return found if isinstance(found, str) else ""
 
 
 def _sketch(diff: str) -> Change:
-    """The lines that a diff shows, as files. That is enough for an example, and advice is never applied."""
+    """Build a change from only the lines that a diff shows. That is enough, as advice is never applied."""
     try:
         files = {file.path: file for file in PatchSet(diff if len(diff) <= LONGEST_DIFF else "")}
     except UnidiffParseError:

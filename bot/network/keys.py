@@ -20,7 +20,7 @@ SHORTEST_SECRET = 32
 
 class Node:
     def __init__(self, secret: str) -> None:
-        """The key's seed is the SHA-256 of the secret, so any long random text will do."""
+        """Derive the key from the SHA-256 of the secret, so that any long random text will do."""
         self._private = Ed25519PrivateKey.from_private_bytes(hashlib.sha256(os.fsencode(secret)).digest())
         self.key = self._private.public_key().public_bytes_raw().hex()
 
@@ -29,7 +29,7 @@ class Node:
 
 
 def node_of(settings: Settings) -> Node:
-    """From EVO_NODE_KEY, or else from a secret that is made under EVO_HOME on first use."""
+    """Return this deployment's key, from EVO_NODE_KEY or a secret made under EVO_HOME on first use."""
     file = settings.evo_home / FILE
     secret = (settings.evo_node_key or _kept(file)).strip()
     if len(secret) < SHORTEST_SECRET:

@@ -1,4 +1,4 @@
-"""A store's gene as it travels, and back."""
+"""Converts between a stored gene and its form in an envelope."""
 
 import base64
 from collections.abc import Sequence
@@ -25,12 +25,15 @@ class Arrival:
     source: Origin
 
     def keep(self, draft: Draft, secrets: Sequence[str]) -> Gene | None:
-        """Its quarantined copy, or `None` for a repeat. Raises `NotLearned` if it may not be kept."""
+        """Store it in quarantine, or return `None` for a repeat.
+
+        Raises `NotLearned` if it may not be kept.
+        """
         return copies.copy(draft, self.gene, self.evidence.__getitem__, self.source, secrets)
 
 
 def pack(memory: Memory, gene: Gene) -> SentGene:
-    """With the capsules that its rules come from. Outcomes and case ids stay behind."""
+    """Convert a gene for sending, with the capsules behind its rules and no outcomes or case ids."""
     capsules = list({c.evidence: c for c in gene.teachers or gene.capsules}.values())[-TEACHERS:]
     return SentGene(
         gene=gene.id,

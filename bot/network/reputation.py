@@ -1,4 +1,4 @@
-"""What a peer's genes have earned here. Nothing that a peer says of itself counts."""
+"""Scores a peer by how its genes did here. Nothing that it says of itself counts."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -8,7 +8,7 @@ from functools import cache
 from bot.kernel.memory.assets import Gene, Record
 
 REMEMBERED = timedelta(days=90)
-"""So a muted peer gets another chance."""
+"""How long an outcome counts. After that, a muted peer gets another chance."""
 MUTE_AFTER, MUTE_BELOW = 3, 1 / 3
 
 
@@ -22,7 +22,7 @@ class Reputation(Record):
 
     @property
     def weight(self) -> float:
-        """Starts at one half. 0 mutes the peer."""
+        """Return the factor for the peer's genes' scores: one half at first, and 0 if it is muted."""
         rate = (self.successes + 1) / (self.successes + self.failures + 2)
         return 0.0 if self.failures >= MUTE_AFTER and rate < MUTE_BELOW else rate
 
@@ -38,7 +38,7 @@ def earned(gene: Gene, now: datetime) -> Reputation:
 
 
 def reputations(genes: Iterable[Gene], now: datetime) -> dict[str, Reputation]:
-    """By node."""
+    """Return the reputation of each node that sent any of these genes."""
     found: dict[str, Reputation] = defaultdict(Reputation)
     for gene in filter(sender_of, genes):
         found[sender_of(gene)] += earned(gene, now)
@@ -46,6 +46,6 @@ def reputations(genes: Iterable[Gene], now: datetime) -> dict[str, Reputation]:
 
 
 def weigher(known: Callable[[], Mapping[str, Reputation]]) -> Callable[[Gene], float]:
-    """Each gene's weight in selection. `known` may be costly, so it waits for a gene from another node."""
+    """Return a function that gives a gene's weight. `known` is called only for a peer's gene, and once."""
     once = cache(known)
     return lambda gene: once().get(node, Reputation()).weight if (node := sender_of(gene)) else 1.0

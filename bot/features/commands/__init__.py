@@ -39,7 +39,10 @@ HANDLERS: dict[str, Callable[[Request], Markdown]] = {
 def answer(
     ctx: Context, comment: int, said: Sequence[Sequence[str]] | None = None, text: str | None = None
 ) -> None:
-    """`said` and the issue's `text` come from the event. Without it, only a comment never edited counts."""
+    """Run the commands in a comment, and reply once.
+
+    `said` and the issue's `text` come from the webhook. Without them, an edited comment is ignored.
+    """
     try:
         found = ctx.repo.comments.get(comment)
     except NotFound:
@@ -75,7 +78,7 @@ def _carry_out(request: Request) -> Markdown:
 
 
 def _reply(ctx: Context, comment: Comment, name: str, text: Markdown, status: str | None) -> None:
-    """An answer about a case is also its status comment, unless that lies above the command, out of sight."""
+    """Post the answer, in the case's status comment if that comes after the command."""
     earlier = notes.find(ctx, comment.issue, status) if status else None
     if earlier and earlier.id > comment.id:
         ctx.repo.comments.edit(earlier.id, notes.marker(name) + earlier.body)

@@ -19,7 +19,7 @@ SHORTEST_DIGEST = 8
 
 
 def replay(request: Request) -> Markdown:
-    """Its argument is a gene, or the diff that is being approved."""
+    """Try the known fixes, or approve the shown diff. The argument names a gene or that diff."""
     ctx, name = request.ctx, request.command.argument.strip("` ").lower()
     last = request.case or next(reversed(ctx.memory.cases_of(request.subject.key)), None)
     shown = last.work.shown if last and last.awaits_approval else None
@@ -35,7 +35,7 @@ def replay(request: Request) -> Markdown:
 
 
 def fix(request: Request) -> Markdown:
-    """On a case that is open, it asks for a revision."""
+    """Start a case that may ask the model, or ask for a revision of the open one."""
     ctx, hint, case = request.ctx, request.command.argument, request.case
     if case is None:
         _start(request, CaseRequest(kind="fix", hint=redact(hint, ctx.secrets)))
@@ -52,7 +52,7 @@ def fix(request: Request) -> Markdown:
 
 
 def retry(request: Request) -> Markdown:
-    """Forgets which fixes have failed here. What a person rejected stays rejected."""
+    """Start the case again, with the fixes that have failed here. Rejected ones stay rejected."""
     ctx, case = request.ctx, request.case
     last = case or next(reversed(ctx.memory.cases_of(request.subject.key)), None)
     if case and case.id != _name(request):
@@ -99,7 +99,7 @@ def _applied(request: Request, thread: int) -> Markdown:
 
 
 def _name(request: Request) -> str:
-    """The comment names its case, so a job that runs twice starts one."""
+    """Return a case id made from the comment's, so that a job which runs twice starts one case."""
     return f"{request.subject.key}-{request.comment.id:08x}"
 
 
@@ -141,7 +141,7 @@ def _approves(request: Request, case: CaseRecord, gene: str | None) -> bool:
 
 
 def _require_allowed(request: Request, case: CaseRecord, head: str) -> None:
-    """The configuration may have changed since the fix was made."""
+    """Put the fix through the gate again, since the configuration may have changed."""
     ctx, subject = request.ctx, request.subject
     [level] = stack_of(ctx, subject, case.replace(work=Work()))
     whole = Mutation(ctx.clone.change(case.base, head), case.source or "", case.title, "")

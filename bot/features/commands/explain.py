@@ -1,4 +1,4 @@
-"""The commands that only tell: `why`, `status` and `genes`."""
+"""The commands that change nothing: `why`, `status` and `genes`."""
 
 from collections import Counter
 
@@ -24,7 +24,7 @@ LISTED = 30
 
 
 def why(request: Request) -> Markdown:
-    """The selection is made again with the case's own seed, so it comes out as it did."""
+    """Explain what Evo decided, by repeating the selection with the case's own seed."""
     ctx, subject = request.ctx, request.subject
     last = next(reversed(ctx.memory.cases_of(subject.key)), None)
     known = request.case or (last if last and (last.base == subject.sha or not subject.is_repair) else None)

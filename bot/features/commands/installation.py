@@ -50,7 +50,7 @@ def adopt(request: Request) -> Markdown | None:
 
 
 def _follow(request: Request, gene: Gene) -> int | None:
-    """Track the gene on this thread, unless it has its comment already. Then the answer is that thread."""
+    """Track the gene on this thread. If another already tracks it, return that thread's number."""
     ctx, found = request.ctx, None
     last = ctx.memory.rollout(gene.id)
     with suppress(Gone, NotFound):

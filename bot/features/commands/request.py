@@ -33,7 +33,10 @@ class Request:
 
     @cached_property
     def subject(self) -> Subject:
-        """On one of Evo's own pull requests or issues, what that is for."""
+        """Return the branch or issue that the command is about.
+
+        On Evo's own threads, the one that they serve.
+        """
         ctx = self.ctx
         if self.pull and (own := branch.of_pull(ctx, self.pull)):
             found = subjects.subject_of(ctx, own)

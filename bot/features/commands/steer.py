@@ -44,7 +44,7 @@ def pause(request: Request) -> Markdown:
 
 
 def resume(request: Request) -> Markdown:
-    """Also ends the rest that follows a run of failures."""
+    """End a pause, including the one that follows a run of failures."""
     request.ctx.record("Resume", Resumed(reason=f"{request.comment.author.login} asked for it"))
     govern.release(request.ctx)
     return notes.render("commands/paused.md", paused=False)

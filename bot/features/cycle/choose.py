@@ -1,4 +1,4 @@
-"""One decision, the same for the App and the local CLI: a known gene first, and only then the model."""
+"""Chooses a cycle's change, for the App and the CLI alike: a known gene first, and then the model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -106,7 +106,7 @@ def replayed(scene: Scene) -> Choice | None:
 
 
 def brief(entry: JournalEntry) -> str:
-    """A decision as the objective of an attempt."""
+    """Write a decision out as the model's objective."""
     decision = entry.decision
     files = f"Files: {', '.join(decision.target_files)}" if decision.target_files else ""
     return "\n\n".join(filter(None, (decision.chosen_change, decision.diagnosis, decision.rationale, files)))

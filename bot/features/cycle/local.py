@@ -19,7 +19,7 @@ from bot.kernel.signals import read_warnings
 from bot.kernel.signals.failure import Failure
 
 FINAL = ("nothing", "failed")
-"""After these, the next cycle of a run would see and do the same."""
+"""Outcomes that end a run, since its next cycle would see and do the same."""
 
 
 class Cycles:
@@ -28,11 +28,11 @@ class Cycles:
         self._objective = redact(objective.strip(), workspace.secrets).encode(errors="replace").decode()
 
     def choose(self) -> Choice:
-        """Writes nothing."""
+        """Decide what the next cycle would do, and record nothing."""
         return choose(self._scene(), self._workspace.model)
 
     def run(self, turns: int) -> Iterator[Choice]:
-        """Goes on from where the same command was interrupted, if it was."""
+        """Run the cycles and yield each result, resuming if the same command was interrupted."""
         for turn in range(self._first_turn(turns), turns + 1):
             choice = self._resumed() or self._started(turn, turns)
             if choice.entry.outcome == "started":
@@ -111,7 +111,7 @@ class Cycles:
             repair.stop = Result(Outcome.GAVE_UP, "With the fix, the check fails or still gives the warning.")
 
     def _implement(self, model: Model, entry: JournalEntry, repair: Fixing) -> None:
-        """Attempts from before an interruption still count against the limit and the budget."""
+        """Have the model make the change. Attempts from before an interruption count against the limits."""
         earlier = self._store.read().attempts_of(entry.id)
         for each in earlier:
             repair.usage += Usage(input_tokens=each.tokens, steps=each.steps, seconds=each.seconds)

@@ -1,4 +1,4 @@
-"""The last look at a cycle's patch before the App pushes it."""
+"""Checks a cycle's patch for repeats before the App pushes it."""
 
 from bot.drivers.app.context import Context, Feature
 from bot.drivers.app.subject import Declined, Subject

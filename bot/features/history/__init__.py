@@ -1,1 +1,1 @@
-"""What went red in a repository, and what made it green. Solidify, backfill and backtest all read this."""
+"""Finds past failures and their fixes, for learning at merges, backfill and backtest."""

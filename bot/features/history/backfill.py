@@ -22,7 +22,7 @@ BATCH_SECONDS = 20.0
 def batches(
     sources: Sources, store: Store, teacher: Teacher, days: int, *, again: bool = False
 ) -> Iterator[Backfilled]:
-    """Goes on from where the store says the last backfill stopped, and gives the progress of each batch."""
+    """Run a backfill from its saved position, and yield its progress after each batch."""
     started, last = store.clock().replace(microsecond=0), store.read().backfill
     since = started - timedelta(days=days)
     if last is None or (last.finished and (again or since < last.since)):
@@ -52,13 +52,13 @@ def start(ctx: Context) -> Backfilled | None:
 
 
 def resume(ctx: Context) -> None:
-    """The job for the next batch lies only in Redis."""
+    """Queue the next batch of an unfinished backfill, in case Redis has lost its job."""
     if (last := ctx.memory.backfill) and not last.finished:
         ctx.enqueue("backfill", Priority.BACKGROUND)
 
 
 def step(ctx: Context, *, again: bool = False) -> Backfilled | None:
-    """One batch. The next is another job, so that red checks need not wait behind history."""
+    """Read one batch, and queue the next as another job so that red checks can go first."""
     last, read = ctx.memory.backfill, ctx.key("backfilled")
     finished = last.finished if last else ctx.cache.get(read)
     if not ctx.tip or (finished and not again):
@@ -86,7 +86,7 @@ def _read_batch(timeline: Timeline, sources: Sources) -> tuple[Findings, int]:
 def _keep(
     store: Store, teacher: Teacher, sources: Sources, findings: Findings, progress: Backfilled
 ) -> Backfilled:
-    """The lessons and the progress go in one commit, so neither can be lost without the other."""
+    """Store a batch's lessons and its progress in one commit, so neither is lost without the other."""
     tip = sources.clone.tree(sources.clone.heads[sources.branches[0]])
 
     def decide(draft: Draft) -> Backfilled:

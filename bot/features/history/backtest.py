@@ -69,7 +69,7 @@ class Past:
         return self.sources.repo.info.full_name
 
     def may_read(self, other: "Past") -> bool:
-        """Nothing of a private repository reaches a public one."""
+        """Whether this repository may learn from `other`. A public one never learns from a private one."""
         return self.sources.repo.info.private or not other.sources.repo.info.private
 
 
@@ -91,7 +91,10 @@ def _blank(sources: Sources) -> Memory:
 
 
 def trials(pasts: Sequence[Past]) -> Iterator[Trial]:
-    """In date order. A failure comes before a fix of the same second, which it could not have known."""
+    """Yield Evo's answer to each past failure, in date order.
+
+    A failure comes before a fix of the same second, which Evo could not have known.
+    """
     moments: list[tuple[datetime, bool, Past, Episode | Revert]] = []
     for past in pasts:
         for episode in past.findings.episodes:
@@ -162,7 +165,7 @@ def _problem(episode: Episode, past: Past, commit: str) -> Problem:
 
 
 def _answered(trial: Trial, episode: Episode, problem: Problem, lenders: Sequence[Past]) -> Trial:
-    """The engine's first step with each memory in turn. A tool that needs CI to run it comes last."""
+    """Fill in the trial with the first fix that any lender's memory gives, or else a tool to run."""
     reasons: list[str] = []
     for lender in lenders:
         step = next_step(
@@ -195,7 +198,10 @@ def _needs_no_memory(problem: Problem, past: Past) -> bool:
 
 
 def _compared(mutation: Mutation, episode: Episode) -> Outcome:
-    """The same fix makes every edit of the people's that answers the failure, and none that they did not."""
+    """Compare Evo's fix with the people's.
+
+    It is the same if it makes all their edits that answer the failure, and none that they did not make.
+    """
     if not episode.change or (episode.pull and is_evos(episode.pull.head_ref)):
         return "uncompared"
     needed, made, theirs = map(

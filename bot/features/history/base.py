@@ -22,7 +22,10 @@ class Base:
 
     @classmethod
     def before_merge(cls, sources: Sources, pull: Pull) -> Self | None:
-        """Afterwards it may hold the pull request's own commits. `None` if either side cannot be fetched."""
+        """Return the base as it was before the merge, or `None` if a commit cannot be fetched.
+
+        After the merge, the base may hold the pull request's own commits.
+        """
         clone = sources.clone
         if not clone.lookup(pull.head_sha) and clone.fetch_pull(pull.number) != pull.head_sha:
             return None
@@ -52,7 +55,7 @@ class Base:
         return any(each.check.state is State.RED for each in results) or any(rerun)
 
     def _between(self, red: Result, green: Result) -> Iterator[Result]:
-        """The base's results, from the one that `green` met back to the one that `red` met."""
+        """Yield the base's results for the check, newest first, from the time of `green` back to `red`."""
         # A push is tested as it is; a pull request, merged with the base of that moment.
         fork, met = self.fork(red.sha), LONG_AGO if red.check.event == "push" else red.started
         line = [

@@ -1,4 +1,4 @@
-"""The failures of a branch that teaches, and the pushes that fixed them."""
+"""Finds the failures of the default branch or one in `learn_from`, and the pushes that fixed them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from bot.kernel.learning import NotLearned
 
 
 class BranchWalk:
-    """Is given the commits of the branch's first-parent line, oldest first."""
+    """Finds failures and fixes in a branch's first-parent commits, which it takes oldest first."""
 
     def __init__(self, sources: Sources, branch: str, runs: Sequence[Run]) -> None:
         self._sources, self._clone, self._branch = sources, sources.clone, branch
@@ -69,7 +69,7 @@ class BranchWalk:
 
 
 def _narrowed(episode: Episode, steps: list[Episode]) -> Episode:
-    """A step inside the merged pull request is the same fix as the merge, without the rest of the work."""
+    """Replace a merge's whole change with the step inside its pull request that made the same fix."""
 
     def removed(change: Change) -> set[tuple[str, str]]:
         return {(file.path, line) for file in change for line in file.removed}

@@ -1,4 +1,4 @@
-"""What a stretch of history holds."""
+"""The failures, fixes, flakes and reverts found in part of a repository's history."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -28,9 +28,9 @@ class Episode:
     reason: str = ""
     proof: Proof = "verified"
     landed: str = ""
-    """The commit with which the change reached a branch that teaches."""
+    """The commit that brought the change to the default branch, or to one in `learn_from`."""
     proven: datetime = LONG_AGO
-    """From when the change was both green and there."""
+    """When the change was first both green and on that branch."""
     tree: Tree | None = field(default=None, compare=False)
     """The files as they were last red."""
 
@@ -55,7 +55,7 @@ class Findings:
 
 
 def episodes_in(sources: Sources, streak: Streak, branch: str) -> Iterator[tuple[Episode, Episode | None]]:
-    """A check can stay red while its failure changes. Each failure comes with the one that followed it."""
+    """Split a check's run of red results by failure, and pair each failure with the next."""
     reds = (red for red in streak.reds if not sources.only_aggregates(red))
     groups = [tuple(group) for _, group in groupby(reds, lambda red: sources.failure(red).fingerprint)]
     episodes = [
@@ -72,7 +72,7 @@ def episodes_in(sources: Sources, streak: Streak, branch: str) -> Iterator[tuple
 
 
 def folded(episodes: Iterable[Episode]) -> list[Episode]:
-    """The jobs of a matrix that failed alike, and were fixed alike, are one episode."""
+    """Merge the episodes of matrix jobs that failed alike and were fixed alike."""
     alike: dict[tuple[str, str, str], Episode] = {}
     for episode in episodes:
         first = alike.setdefault(

@@ -25,7 +25,7 @@ def step(repository: Repository, red: str, green: str, base: str, failure: Failu
 
 
 def with_attempts(change: Change, attempts: Sequence[Change]) -> Change:
-    """A fix that corrects failed attempts, oldest first, starts from the code as it was before them."""
+    """Extend a fix back over the failed attempts that it corrects, which come oldest first."""
     for attempt in reversed(attempts):
         undone = {(file.path, line) for file in change for line in file.removed if line.strip()}
         befores = {file.path: file.before for file in change}
@@ -39,7 +39,7 @@ def with_attempts(change: Change, attempts: Sequence[Change]) -> Change:
 
 
 def require_cure(change: Change, failure: Failure, following: Failure) -> None:
-    """After a change that left the check red, only a tie to signals that then vanished shows a fix."""
+    """Raise `NotLearned` unless the change answers errors that are gone from the next failure."""
     aimed_at = {signal.fingerprint for signal in answered(change, failure)}
     if not aimed_at or aimed_at & {signal.fingerprint for signal in following.signals}:
         raise NotLearned("another failure took its place, and no change clearly ended it")

@@ -1,4 +1,4 @@
-"""Red evidence that has taught nothing yet. A force push can take a red commit away, and logs expire."""
+"""Keeps red commits and their logs in Redis, since force pushes remove commits and logs expire."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -52,7 +52,7 @@ class Kept:
         return Checks(sha, tuple(check(name, result) for name, result in results.items()))
 
     def rebuild(self, clone: Clone, sha: str) -> str | None:
-        """A commit with the files of one that has vanished, and the same fork point."""
+        """Recreate a vanished commit from its kept files, on the same fork point."""
         kept = self._scratch.get(f"{self._prefix}:files:{sha}")
         if not kept or not clone.lookup(kept["fork"]):
             return None

@@ -1,4 +1,4 @@
-"""Learning from a repository's history, as the App meets it."""
+"""Plugs learning from history into the App."""
 
 from collections.abc import Sequence
 

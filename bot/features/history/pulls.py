@@ -25,13 +25,13 @@ AFTER_CLOSING = timedelta(minutes=5)
 
 
 def of_pull(sources: Sources, pull: Pull, *, vouched: bool = False) -> Findings:
-    """`vouched` takes a person's word where CI or the merge has not proved a fix."""
+    """Find a pull request's failures and fixes. With `vouched`, a fix needs no green CI or merge."""
     base = Base.before_merge(sources, pull)
     return _Walk(sources, pull, base, vouched).findings() if base else Findings()
 
 
 def advice(sources: Sources, pull: Pull) -> list[Episode]:
-    """Merged work that no red check called for proves nothing, but can guide the model."""
+    """Return a merged pull request's whole change as an unproven fix, which only guides the model."""
     clone, base = sources.clone, Base.before_merge(sources, pull)
     if pull.merge_commit and base and (fork := base.fork(pull.head_sha)):
         with suppress(TooLargeError):
@@ -97,7 +97,7 @@ class _Walk:
         return min((Result(sha, check).started for check in self._checks(sha).current), default=LONG_AGO)
 
     def _repairs_the_base(self, streak: Streak) -> bool:
-        """Evo's attempts on a red branch, with any amendments, are learned whole when it turns green."""
+        """Whether this is Evo's own fix of a red base, which is learned when the base turns green."""
         return self._pull.head_ref.startswith("evo/") and self._base.is_red(streak.reds[0].check.name)
 
     def _judged(self, episode: Episode, streak: Streak, following: Episode | None) -> Episode:

@@ -1,4 +1,4 @@
-"""GitHub has no event for a revert. Words raise the suspicion, and the diff has to confirm it."""
+"""Recognises reverts by their message and confirms them by their diff. GitHub has no event for one."""
 
 import re
 from collections.abc import Iterable
@@ -41,7 +41,7 @@ class Revert:
     clone: Clone
 
     def takes_back(self, capsule: Capsule, memory: Memory, now: Tree) -> bool:
-        """A fix that is in `now` again, as after a revert of the revert, was not taken back."""
+        """Whether this revert removed the capsule's fix, and the fix is still absent from `now`."""
         named = capsule.origin.pull in self.pulls or capsule.origin.commit.startswith(self.commits)
         if not named and capsule.patch != self.undone:
             return False
@@ -50,9 +50,10 @@ class Revert:
         return survives(fix, self.before) and not survives(fix, self.after) and not survives(fix, now)
 
     def rounds_undone(self, case: CaseRecord, now: Tree) -> list[Round]:
-        """The rounds of a case that it takes back. A tool's fix has no capsule, so its commits are read.
+        """Return the rounds of a case that this revert removed.
 
-        Reverting the whole feature that a fix was part of says nothing against the fix.
+        A tool's fix has no capsule, so its commits are read. Reverting the whole feature that a fix was part
+        of does not count.
         """
         clone = self.clone
         if not (case.pull in self.pulls or case.id in self._cases or case.patch == self.undone):
@@ -72,7 +73,7 @@ class Revert:
 
     @cached_property
     def _cases(self) -> set[str]:
-        """The cases that wrote the commits which it names."""
+        """Return the ids of the cases that wrote the reverted commits."""
         commits = map(self.clone.show, filter(None, map(self.clone.lookup, self.commits)))
         return {commit.trailers.get(TRAILER, "").partition(" ")[0] for commit in commits}
 

@@ -1,4 +1,4 @@
-"""Merged and green: the fix becomes a gene, a capsule and an event."""
+"""Learns a fix once it is green and merged."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -38,7 +38,7 @@ def teacher_of(ctx: Context) -> Teacher:
 
 
 def seen(ctx: Context, checks: Checks, base_branch: str) -> None:
-    """Keep what is red on a commit while it can still be read, and record what has proved to be a flake."""
+    """Save a commit's red evidence before it expires, and record its flakes."""
     kept = Kept(ctx.cache, ctx.info.id)
     if checks.red and (base := ctx.clone.heads.get(base_branch)):
         kept.add(ctx.clone, checks.sha, base, failures.read(ctx, checks.red).failures)
@@ -50,9 +50,10 @@ def seen(ctx: Context, checks: Checks, base_branch: str) -> None:
 
 
 def merged(ctx: Context, pull: Pull, *, vouched: bool = False) -> list[Gene]:
-    """The genes that a pull request's steps from red to green have just taught.
+    """Learn a merged pull request's fixes, and return the genes that they taught.
 
-    When a writer has `vouched` for it, the answer is every gene that has its fixes, or else the reason.
+    With `vouched`, also return the genes that already had those fixes, or raise with the reason why there are
+    none.
     """
     done = ctx.key(f"solidified:{pull.number}")
     sources = sources_of(ctx)
@@ -73,7 +74,7 @@ def merged(ctx: Context, pull: Pull, *, vouched: bool = False) -> list[Gene]:
 
 
 def pushed(ctx: Context, branch: str) -> list[Gene]:
-    """The genes taught by the commits that have turned a check green on the branch since the last look."""
+    """Learn the commits that have turned a check green on the branch, and return their genes."""
     sources = sources_of(ctx)
     if branch not in sources.branches:
         return []

@@ -1,4 +1,4 @@
-"""What GitHub, the clone and the kept evidence still hold of a repository's past."""
+"""Reads a repository's past from GitHub, the clone and the evidence kept in Redis."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +19,7 @@ MOST_RUNS = 10_000
 
 
 class Sources:
-    """Reads only, and asks GitHub each question once. The clone must have been synced."""
+    """Cached, read-only access to a repository's past. The clone must have been synced."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class Sources:
 
     @property
     def branches(self) -> list[str]:
-        """Those that a fix has to reach."""
+        """Return the branches that Evo learns from: the default one, and those in `learn_from`."""
         named = dict.fromkeys([self.repo.info.default_branch, *self.config.learn_from])
         return [branch for branch in named if branch in self.clone.heads]
 
@@ -48,7 +48,10 @@ class Sources:
         until: datetime | None = None,
         most: int = MOST_RUNS,
     ) -> list[Run]:
-        """Those that tested the branch, oldest first. A fork's branch may have the same name as ours."""
+        """Return the workflow runs that tested a branch, oldest first.
+
+        `repository` is needed because a fork's branch may have the same name as ours.
+        """
         runs = islice(self.repo.actions.runs(branch=branch, since=since, until=until), most)
         tests = (run for run in runs if run.is_test(self.repo.info.default_branch))
         tests = (run for run in tests if run.head_repository == repository)
@@ -77,7 +80,7 @@ class Sources:
         return self.kept.checks(sha) if self.kept else Checks(sha)
 
     def _commit(self, sha: str) -> str | None:
-        """That commit in the clone, or one with the same files."""
+        """Fetch the commit, or else recreate it from its kept files."""
         if self.clone.fetch_commit(sha):
             return sha
         return self.kept.rebuild(self.clone, sha) if self.kept else None

@@ -1,4 +1,4 @@
-"""Writes what history holds into memory: fixes, flakes and reverts."""
+"""Records the fixes, flakes and reverts found in history."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,7 +29,7 @@ LANDED = ("ready", "merged", "applied", "reverted")
 class Taught:
     learned: list[Gene] = field(default_factory=list)
     known: list[Gene] = field(default_factory=list)
-    """Those that had the fix already."""
+    """The genes that had the fix already."""
     revoked: list[Gene] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     """Why each of the other failures taught nothing."""
@@ -45,7 +45,7 @@ class Teacher:
     """The case behind one of Evo's pull requests, which the store may not hold yet."""
 
     def teach(self, draft: Draft, findings: Findings, tip: Tree | None = None) -> Taught:
-        """A reverted fix that is back in `tip` keeps its gene."""
+        """Record the findings. A reverted fix that is back in `tip` keeps its gene."""
         taught = Taught()
         record_flakes(draft, findings.flakes)
         for episode in findings.episodes:
@@ -140,7 +140,10 @@ def _tool_behind(draft: Draft, episode: Episode) -> Gene | None:
 
 
 def _having(memory: Memory, episode: Episode) -> Gene | None:
-    """The same fix is met in its pull request, on the branch that it turned green, and in a backfill."""
+    """Return the gene that already holds this fix.
+
+    One fix can be found three times: in its pull request, on its branch, and in a backfill.
+    """
     digest = episode.change.digest
     for gene in sorted(memory.holding(digest), key=lambda gene: gene.state == "revoked"):
         same = any(c.patch == digest and c.origin.commit == episode.landed != "" for c in gene.capsules)
@@ -150,7 +153,7 @@ def _having(memory: Memory, episode: Episode) -> Gene | None:
 
 
 def _is_evos(case: CaseRecord, episode: Episode) -> bool:
-    """The whole patch, one of its rounds, or the part that came after the test that proved a bug."""
+    """Whether the episode's change is the case's own patch, or an unamended part of it."""
     unamended = episode.pull is not None and episode.pull.head_sha == case.commit
     return episode.change.digest == case.patch or (
         unamended and (case.work.failing_test_sha != "" or len(case.rounds) > 1)
@@ -162,7 +165,10 @@ def _fixer(case: CaseRecord) -> str | None:
 
 
 def _case_behind(memory: Memory, episode: Episode) -> CaseRecord | None:
-    """One that failed or was turned down keeps that verdict, whoever fixed the failure afterwards."""
+    """Return the case that worked on this failure, if any.
+
+    A case that failed or was rejected is skipped, so that someone else's fix does not change its result.
+    """
     pull, reds = episode.pull, {red.sha for red in episode.reds}
     cases = memory.cases_of(f"fork-{pull.number}" if pull and pull.from_fork else key_of(episode.branch))
     if pull and (own := memory.cases.get(pull.head_ref.removeprefix("evo/"))) and own.pull == pull.number:

@@ -21,7 +21,7 @@ RESERVE = 0.5
 
 
 def rest_needed(repo: Repo) -> float:
-    """The seconds until reading history may go on."""
+    """Return the seconds to wait for the rate limit before reading more history."""
     limit = repo.rate_limit
     if limit is None or limit.remaining > RESERVE * limit.limit:
         return 0
@@ -65,7 +65,7 @@ class Timeline:
         return {branch: cursor for branch, walk in self._walks.items() if (cursor := walk.track.cursor)}
 
     def advance(self) -> Findings:
-        """Everything of the next moment at once, so that a date is enough to say how far it has come."""
+        """Read all the items with the next timestamp, so that a date is enough to resume from."""
         moment, findings = self.next_moment, Findings()
         while self._items and self.next_moment == moment:
             findings.add(self._items.popleft()[1]())

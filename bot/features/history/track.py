@@ -50,12 +50,12 @@ def flakes_of(checks: Checks) -> list[Result]:
 
 
 class Track:
-    """Is given commits oldest first. It asks for a commit's checks only when its runs leave a doubt."""
+    """Follows checks over commits given oldest first, fetching checks only where a run was not green."""
 
     def __init__(
         self, checks: Callable[[str], Checks], runs: Iterable[Run], head: str, *, ask_always: bool
     ) -> None:
-        """`ask_always` is for CI outside Actions, which no listing of runs tells of."""
+        """Set `ask_always` for CI outside Actions, whose results are not among the `runs`."""
         self._checks, self._head, self._ask_always = checks, head, ask_always
         self._doubtful: dict[str, bool] = {}
         for run in runs:
@@ -84,7 +84,7 @@ class Track:
         return next((sha for sha in self._order if sha in needed), None)
 
     def advance(self, sha: str) -> tuple[list[Streak], list[Result]]:
-        """The streaks that this commit ends, and its flakes."""
+        """Take the next commit, and return the red streaks that it ends and its flakes."""
         self._order.append(sha)
         worth_asking = self._ask_always or self._doubtful.get(sha) or (self._reds and sha in self._doubtful)
         checks = self._checks(sha) if worth_asking else Checks(sha)
@@ -108,9 +108,10 @@ class Track:
         return None
 
     def _await(self, checks: Checks) -> None:
-        """The fix may be in a commit that CI has not judged yet, so no later green may claim it.
+        """Mark the red checks that are still running on this commit.
 
-        Other CI often leaves a replaced commit pending for good, so it counts only at the head.
+        The fix may be in this commit, so a later green one must not get the credit. Other CI often leaves a
+        replaced commit pending for good, so it counts only at the head.
         """
         running = {run.workflow for run in checks.runs if run.state is State.PENDING}
         for name, reds in list(self._reds.items()):

@@ -1,4 +1,4 @@
-"""A repository's history as a person's token sees it, with no App and no Redis."""
+"""Reads a repository's history with a personal token, with no App and no Redis."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ Tell = Callable[[str], None]
 
 @contextmanager
 def visit(person: Person, name: str) -> Iterator[Sources]:
-    """The clone is temporary, so no private code stays behind."""
+    """Open a repository's history in a temporary clone, so that no private code stays behind."""
     repo = person.repo(name)
     with (
         TemporaryDirectory(prefix="evo-") as folder,

@@ -1,1 +1,1 @@
-"""Genes among deployments. Nothing of a private repository is sent, not even a question."""
+"""Shares genes among deployments. A private repository sends nothing, not even a query."""

@@ -16,7 +16,7 @@ PEER_MB, PEER_GENES = 50, 5000
 
 class Catalogue:
     def __init__(self, cache: Cache, peer: str = "") -> None:
-        """Without `peer`, this deployment's own."""
+        """Open a peer's catalogue, or this deployment's own if `peer` is empty."""
         self._scratch, self._peer = cache.of(0), peer
         self._index = f"peers:{peer}:genes"
 
@@ -47,7 +47,7 @@ class Catalogue:
         return list(self._entries())
 
     def answering(self, fingerprints: Collection[str]) -> Iterator[SentGene]:
-        """Those that answer the most of these signals first."""
+        """Yield the genes that answer these signals, those that answer the most first."""
         shared = {address: len({*e["signals"]} & {*fingerprints}) for address, e in self._entries().items()}
         best = sorted(filter(shared.get, shared), key=lambda address: (-shared[address], address))
         return filter(None, map(self.get, best))

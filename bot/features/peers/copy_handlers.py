@@ -1,4 +1,4 @@
-"""A repository's copies of peers' genes: report how they did, and give them up when they are revoked."""
+"""Reports how copies of peers' genes did, and revokes them when their origin does."""
 
 from bot.drivers.app.context import Context
 from bot.features.peers import outbox
@@ -11,7 +11,10 @@ from bot.settings import Peer
 
 
 def apply_revocations(ctx: Context, peer: Peer) -> None:
-    """Leaves word first, so that a revocation which comes a moment later still finds this repository."""
+    """Revoke the copies of genes that the peer has revoked.
+
+    The copies are registered first, so that a revocation arriving a moment later still wakes this job.
+    """
     inbox, held = Inbox(ctx.cache, peer.key), _held(ctx, peer)
     if held:
         inbox.hold(ctx.installation, ctx.info.id, held)
@@ -23,7 +26,7 @@ def apply_revocations(ctx: Context, peer: Peer) -> None:
 
 
 def report(ctx: Context, peer: Peer) -> None:
-    """Only the result is told: no repository, case or log."""
+    """Tell the peer each copy's latest result, with no repository, case or log."""
     told, reports = ctx.cache.get(key := ctx.key(f"reported:{peer.key}"), {}), []
     for source, genes in {} if ctx.info.private else _held(ctx, peer).items():
         outcomes = sorted(

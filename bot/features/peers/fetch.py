@@ -1,4 +1,4 @@
-"""A failure that the installation has no gene for looks among the peers'."""
+"""Looks for a fix among the peers' genes."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ from bot.sources.replay import first_fix
 log = logging.getLogger(__name__)
 
 SECONDS = 3
-"""For all the peers together."""
+"""How long to wait for all the peers together."""
 ASK_AGAIN = 10 * MINUTE
 MOST_GENES = 5
 
@@ -54,7 +54,7 @@ def _unmuted(ctx: Context) -> list[Peer]:
 
 
 def _ask(ctx: Context, peers: Sequence[Peer], wanted: Sequence[str]) -> list[Peer]:
-    """The peers that had genes for these signals."""
+    """Query the peers, and return those that had genes for these signals."""
     cache, query, calls, helpful = ctx.services.cache, Query(signals=tuple(sorted(wanted))), [], []
     for peer in peers:
         asked = f"peers:{peer.key}:asked:{json_hash(query.signals)}"
@@ -80,7 +80,10 @@ def _take_one(ctx: Context, peers: Iterable[Peer], wanted: Sequence[str], proble
 
 
 def _take(ctx: Context, peer: Peer, gene: SentGene, problem: Problem) -> bool:
-    """Only proved patches are taken. A writer approves a diff, and not words that would steer the model."""
+    """Copy a peer's gene if it gives a fix, with only its proven patches.
+
+    Its strategy is dropped: a writer approves a diff, and not text that would steer the model.
+    """
     proved = tuple(capsule for capsule in gene.capsules if capsule.proof != "unproven")
     try:
         arrival = unpack(

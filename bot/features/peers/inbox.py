@@ -1,4 +1,4 @@
-"""What one peer has told this deployment. It waits in Redis for the jobs of the repositories it concerns."""
+"""Keeps one peer's messages in Redis until the repositories that they concern have read them."""
 
 from collections.abc import Iterable, Sequence
 from http import HTTPStatus
@@ -18,13 +18,13 @@ class Inbox:
         self.genes = Catalogue(cache, peer)
 
     def publish(self, genes: Sequence[SentGene]) -> list[SentGene]:
-        """Keep those that the peer has not revoked."""
+        """Add the genes to the peer's catalogue, except those that it has revoked."""
         live = [gene for gene in genes if not self.is_revoked(gene)]
         self.genes.add(live)
         return live
 
     def revoke(self, revocations: Sequence[Revocation]) -> None:
-        """A peer's word reaches only the genes that came from that peer."""
+        """Record the peer's revocations of its own genes, and wake the repositories that hold copies."""
         known = self._scratch.fields(f"{self._prefix}:revoked")
         new = {each.address: True for each in revocations if each.address not in known}
         if len(known) + len(new) > MOST_REVOKED:
@@ -38,7 +38,7 @@ class Inbox:
                 self._jobs.put(Job("peers", installation, int(repository), {}, Priority.RED_DEFAULT_BRANCH))
 
     def report(self, reports: Sequence[Report]) -> None:
-        """Those about genes that are not published here are dropped."""
+        """Record the peer's results for genes that are published here, and drop the rest."""
         published = set(Catalogue(self._scratch).addresses())
         for each in (report for report in reports if report.address in published):
             self._scratch.set_field(

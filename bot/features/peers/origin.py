@@ -1,4 +1,4 @@
-"""A repository's own genes: publish the promoted, hear how they did, and revoke them everywhere."""
+"""Publishes a repository's promoted genes, records how they did for peers, and sends revocations."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ def is_publishing(ctx: Context) -> bool:
 
 
 def publish(ctx: Context, everything: bool) -> None:
-    """Peers are told what has changed, or `everything`, in case they have lost it."""
+    """Send peers the genes and revocations that have changed, or all of them with `everything`."""
     cache, catalogue = ctx.services.cache, Catalogue(ctx.cache)
     own = [gene for gene in ctx.memory.genes.values() if not gene.copied_from]
     promoted = [gene for gene in own if gene.state == "promoted" and gene.teachers and is_publishing(ctx)]
@@ -57,7 +57,7 @@ def withdraw(cache: Cache, repository: int, but: Sequence[str] = ()) -> None:
 
 
 def record_peer_outcomes(ctx: Context) -> None:
-    """A peer has one voice on a gene, its latest. That weighs in selection, and can never revoke."""
+    """Record each peer's latest result for a gene. It affects selection, and cannot revoke."""
     voices = [
         (name, Outcome(case=voice, at=now(), result=result, repository=voice, binding=False))
         for peer in ctx.settings.evo_peers
@@ -82,13 +82,13 @@ def _is_news(gene: Gene, outcome: Outcome) -> bool:
 
 
 def _revoked_names(ctx: Context, own: Sequence[Gene]) -> list[str]:
-    """Peers may know a gene by the id of one that has since been folded into it."""
+    """Return the ids of revoked genes, with the former ids by which peers may know them."""
     names = [gene.id for gene in own if gene.state == "revoked"]
     return names + [former for former, name in ctx.memory.former_names().items() if name in names]
 
 
 def _packed(ctx: Context, genes: Sequence[Gene]) -> Iterator[SentGene]:
-    """Without their words, and with as many of their newest capsules as fit."""
+    """Pack genes for peers, with no strategy or fixer, and as many of the newest capsules as fit."""
     place = {"repository": ctx.info.full_name, "repository_id": ctx.info.id, "strategy": "", "fixer": None}
     for gene in genes:
         sent = pack(ctx.memory, gene).model_copy(update=place)

@@ -1,4 +1,4 @@
-"""What a peer has yet to be told. It is sent by a job that holds no repository's lock."""
+"""Messages that wait to be sent to a peer, by a job that holds no repository's lock."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ HOPELESS = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 
 def put(services: Services, peer: Peer, kind: Kind, assets: Sequence[Addressed]) -> None:
-    """Of a gene only the address waits, so one that is withdrawn in the meantime is not sent."""
+    """Queue messages for a peer. A gene is queued by its address, so a withdrawn one is never sent."""
     if assets:
         waiting = {a.address: None if kind == "publish" else a.model_dump(mode="json") for a in assets}
         services.cache.set_fields(_key(peer, kind), waiting, KEPT)
@@ -44,7 +44,7 @@ def send(services: Services, key: str) -> None:
 
 
 def down(peer: Peer) -> str:
-    """A key that is set while the peer is left alone."""
+    """Return the Redis key that marks the peer as down."""
     return f"peers:{peer.key}:down"
 
 

@@ -14,7 +14,7 @@ KEY = "reputations"
 
 
 def reputations(ctx: Context) -> dict[str, Reputation]:
-    """From the outcomes here, and those in the installation's public repositories."""
+    """Return each peer's reputation, from outcomes here and in the installation's public repositories."""
     found = reputation.reputations(ctx.memory.genes.values(), now())
     for repository, shared in ctx.cache.fields(KEY).items():
         for node, earned in shared.items() if int(repository) != ctx.info.id else ():

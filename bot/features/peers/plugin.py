@@ -1,4 +1,4 @@
-"""Genes from other deployments, as a case meets them."""
+"""Plugs genes from other deployments into the App."""
 
 from collections.abc import Callable
 

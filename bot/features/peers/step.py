@@ -1,4 +1,4 @@
-"""A repository's step towards the peers. It all follows from the store, so a wipe of Redis loses nothing."""
+"""The job that syncs a repository with the peers. It works from the store, so Redis may be wiped."""
 
 from contextlib import suppress
 
@@ -14,7 +14,7 @@ from bot.queue import Cache, Priority
 
 
 def notice(ctx: Context) -> None:
-    """After each job: queue the step if it is due. What may be published no longer is withdrawn at once."""
+    """Queue the sync if anything has changed, and withdraw at once what may no longer be published."""
     if not ctx.settings.evo_peers:
         return
     publishing, store = False, None
@@ -41,7 +41,7 @@ def step(ctx: Context) -> None:
 
 
 def forget(cache: Cache, installation: int, repository: int) -> None:
-    """For a repository that has left, or with 0 a whole installation."""
+    """Remove the data of a repository that has left, or of a whole installation if `repository` is 0."""
     peer_reputation.withdraw(cache.of(installation), repository)
     for each in {int(address.partition("/")[0]) for address in Catalogue(cache).addresses()}:
         if repository in (0, each) and cache.of(0).get(f"peers:publisher:{each}") == installation:
@@ -49,5 +49,5 @@ def forget(cache: Cache, installation: int, repository: int) -> None:
 
 
 def _epoch(ctx: Context) -> str:
-    """Changes each day, and with the list of peers."""
+    """Return a stamp that changes each day, and when the list of peers does."""
     return json_hash([now().date().isoformat(), [peer.key for peer in ctx.settings.evo_peers]])

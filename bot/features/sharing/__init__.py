@@ -1,1 +1,1 @@
-"""Genes among the repositories of one installation. A job reads the others, and writes only its own."""
+"""Shares genes among an installation's repositories. A job reads the others, and writes only its own."""

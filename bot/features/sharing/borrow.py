@@ -1,4 +1,4 @@
-"""A failure with no gene here looks in the installation's other repositories."""
+"""Looks for a fix in the installation's other repositories."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -46,7 +46,7 @@ def borrow(ctx: Context, subject: Subject, problem: Problem, *, trusted: bool) -
 def take(
     ctx: Context, draft: Draft, source: RepoView, gene: Gene, lineage: tuple[str, ...] = ()
 ) -> Gene | None:
-    """Copy a gene into quarantine. One that is damaged, or that this repository may not keep, is left."""
+    """Copy a gene into quarantine. Return `None` if it is damaged or may not be kept here."""
     origin = Origin(repository=source.info.full_name, repository_id=source.info.id, lineage=lineage)
     with sources.excused():
         return copies.copy(draft, gene, source.memory.evidence, origin, ctx.secrets)
@@ -70,7 +70,7 @@ def _take_reference(
 
 
 def _known(genes: list[Gene], repository: int) -> set[str]:
-    """The patches that are not worth fetching from that repository."""
+    """Return the digests of the patches that need not be copied from that repository."""
     source = Origin(repository_id=repository)
     return {capsule.patch for gene in genes if copies.covers(gene, source) for capsule in gene.capsules}
 
@@ -88,7 +88,7 @@ def _fitting(
 
 
 def _parts(ctx: Context, source: RepoView, gene: Gene, known: set[str]) -> Iterator[Gene]:
-    """Capsules that GitHub confirms come apart from the rest, which would keep them waiting for a writer."""
+    """Split a gene's new capsules into those that GitHub confirms and those that need approval."""
     new = [capsule for capsule in gene.capsules if capsule.patch not in known]
     trusted = new if ctx.config.trusts(source.info.full_name) else []
     merged = [c for c in trusted if merges.confirmed(source, c, source.memory.evidence(c.evidence))]

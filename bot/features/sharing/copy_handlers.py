@@ -1,4 +1,4 @@
-"""What a repository does when the origin of one of its copies calls."""
+"""The jobs that a gene's origin queues in the repositories that hold copies of it."""
 
 from bot.drivers.app import notes, routing
 from bot.drivers.app.cases import closing
@@ -9,13 +9,16 @@ from bot.kernel.memory.cases import CaseRecord
 
 
 def turn(ctx: Context, key: str) -> None:
-    """The subject may have its fix now. If it no longer wants one, its place goes to the next."""
+    """Retry a subject that was waiting for a canary slot. If it needs no fix now, the slot is freed."""
     ctx.cache.delete_field(ctx.key("waiting"), key)
     routing.subject(ctx, key)
 
 
 def recall(ctx: Context, origin: int, gene: str, node: str = "") -> None:
-    """Only the origin's own job queues this. The reason stays there, since it may be private by now."""
+    """Revoke the copies of a gene that its origin revoked, and close their fixes.
+
+    Only the origin's own job queues this. Its reason is not copied, since the origin may be private by now.
+    """
     source = Origin(repository_id=origin, gene=gene, node=node)
     ctx.write("Revoke a copy", lambda draft: copies.revoke(draft, source, "it was revoked at its origin"))
     for copy in (*copies.of(ctx.memory, source), *copies.echoes(ctx.memory, source)):
@@ -26,7 +29,7 @@ def recall(ctx: Context, origin: int, gene: str, node: str = "") -> None:
 
 
 def _warn(ctx: Context, gene: Gene, case: CaseRecord) -> None:
-    """A merged fix may have to be undone, and a diff that was only shown should not be taken now."""
+    """Warn on a revoked gene's merged fix, or withdraw its shown diff."""
     text = notes.render("installation/recalled.md", gene=gene, case=case)
     if case.result in ("merged", "applied") and case.pull:
         notes.say(ctx, case.pull, f"recalled-{gene.id}", text)

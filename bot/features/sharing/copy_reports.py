@@ -1,4 +1,4 @@
-"""Each holder's reports to the origins of its copies. They follow from its store, so a wipe loses none."""
+"""Reports how copied genes did to their origins. Reports derive from the store, so Redis may lose them."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ STAGES: Mapping[str, Stage] = {
 
 
 def report(ctx: Context, names: Sequence[str]) -> None:
-    """`names` are the copies. Several of one gene make one report."""
+    """Report on the copies with these ids, once for each original gene."""
     held: dict[tuple[int, str], list[Gene]] = defaultdict(list)
     for gene in filter(None, map(ctx.memory.gene, names)):
         if (origin := sharing.home(gene)) and gene.copied_from:
@@ -41,7 +41,10 @@ def report(ctx: Context, names: Sequence[str]) -> None:
 
 
 def post(ctx: Context, origin: int, box: str, standing: Standing) -> None:
-    """The origin hears of a change. Until its own first look after a wipe, that look does the hearing."""
+    """Save a report, and wake the origin if it has changed.
+
+    After a wipe of Redis, the origin reads it on its own first job instead.
+    """
     key, field = f"{origin}:{box}", f"{standing.party.id}:{standing.gene}"
     last, new = ctx.cache.field(key, field, {}), standing.model_dump(mode="json")
     ctx.cache.set_field(key, field, new, KEPT)
@@ -50,7 +53,7 @@ def post(ctx: Context, origin: int, box: str, standing: Standing) -> None:
 
 
 def read(ctx: Context, box: str) -> dict[str, list[Standing]]:
-    """By gene, which follows one that was folded into another."""
+    """Return the reports by the gene's present id, which changes if it is merged into another."""
     found: dict[str, list[Standing]] = defaultdict(list)
     for standing in map(Standing.model_validate, ctx.cache.fields(ctx.key(box)).values()):
         if (box == "offers" or now() - standing.at < SILENCE) and (gene := ctx.memory.gene(standing.gene)):
@@ -97,7 +100,7 @@ def _stage(case: CaseRecord, ids: set[str]) -> Stage:
 
 
 def _outcomes(genes: list[Gene], cases: Mapping[str, CaseRecord]) -> tuple[Outcome, ...]:
-    """Those of replays here. A revert takes a success back, as a rejection does."""
+    """Return the outcomes of replays in this repository, with a revert counted as a rejection."""
     own = (o for gene in genes for o in gene.outcomes if not o.repository and o.case in cases)
     return tuple(
         o.model_copy(update={"result": "rejected"}) if cases[o.case].result == "reverted" else o

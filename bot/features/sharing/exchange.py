@@ -25,13 +25,16 @@ def exchange(ctx: Context) -> None:
 
 
 def withdraw(cache: Cache, repository: int) -> None:
-    """For a repository that has left the installation."""
+    """Remove the index entries and reports of a repository that has left the installation."""
     index.withdraw(cache, repository)
     copy_reports.withdraw(cache, repository)
 
 
 def _list_genes(ctx: Context) -> list[str]:
-    """Returns the copies among them. Everything is written again each day, before Redis lets it expire."""
+    """List this repository's genes in the index, and return the ids of its copies.
+
+    Everything is written again each day, before Redis lets it expire.
+    """
     today, last = now().date().isoformat(), ctx.cache.get(ctx.key("exchanged"), {})
     stamp = json_hash([today, ctx.heads.get(STORE), party(ctx).model_dump(), ctx.config.enabled])
     if last.get("stamp") == stamp:

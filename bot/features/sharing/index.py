@@ -24,11 +24,11 @@ class Entry(Record):
 
     party: Party
     patches: dict[str, tuple[str, ...]]
-    """By gene."""
+    """The digests of the patches, by gene id."""
 
 
 def publish(ctx: Context, *, renew: bool) -> None:
-    """List this repository's genes, and send those that are red with something new back to look."""
+    """Index this repository's genes, and wake the repositories that are red with a newly listed signal."""
     here, patches = party(ctx), defaultdict[str, dict[str, tuple[str, ...]]](dict)
     genes = ctx.memory.genes.values() if here.offers and ctx.config.enabled else ()
     for gene in filter(None, map(sharing.offered, genes)):
@@ -55,7 +55,10 @@ def withdraw(cache: Cache, repository: int) -> None:
 
 
 def look_up(ctx: Context, subject: Subject, fingerprints: Collection[str]) -> Iterator[Entry]:
-    """Leaves word first, so that a gene which is listed a moment later still finds this failure."""
+    """Yield the other repositories that have a gene for these signals.
+
+    The failure is registered first, so that a gene listed a moment later still wakes it.
+    """
     here = party(ctx)
     for fingerprint in sorted(fingerprints)[:MOST_SIGNALS]:
         if subject.is_repair:

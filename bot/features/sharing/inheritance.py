@@ -20,7 +20,7 @@ MOST_GENES, LONGEST_GENOME = 200, 50_000
 
 
 def parent_of(ctx: Context) -> str | None:
-    """The parent that nothing has come from yet."""
+    """Return the name of the parent to inherit from, unless that has been done or is turned off."""
     name, last = ctx.config.inherit.parent or ctx.info.template, ctx.memory.inheritance
     wanted = name and ctx.config.inherit.generations and FULL_NAME.fullmatch(name)
     return name if wanted and not (last and last.asked == name) else None
@@ -40,7 +40,7 @@ def inherit(ctx: Context) -> None:
 
 
 def adopt(ctx: Context, genome: Genome, reason: str) -> None:
-    """No merge can confirm a genome, so even a trusted parent's has waited for a writer."""
+    """Make an inherited genome the next generation, once a writer has approved it."""
     present = ctx.memory.genome
     if _words(present) != _words(genome):
         child = genome.model_copy(update={"generation": present.generation + 1})
@@ -62,7 +62,7 @@ def _inherit(ctx: Context, draft: Draft, parent: RepoView, asked: str) -> None:
 
 
 def _checked(ctx: Context, genome: Genome) -> Genome | None:
-    """Held to the bounds of a patch made here. One that is Evo's own, or too long to show, is left."""
+    """Validate a parent's genome. Return `None` if it is invalid, the default, or too long to show."""
     patch = [
         {"op": "replace", "path": f"/{field}", "value": value} for field, value in _words(genome).items()
     ]

@@ -20,7 +20,7 @@ MOST_ABOVE = 1_000_000
 
 
 def confirmed(source: RepoView, capsule: Capsule, evidence: Evidence) -> bool:
-    """It reached the default branch just as the evidence has it, and has not been undone there."""
+    """Whether the capsule's patch reached the default branch as stored, and is still there."""
     clone, commit = source.clone, capsule.origin.commit
     if not (source.tip and len(commit) >= 40 and clone.is_ancestor(commit, source.tip)):
         return False
@@ -33,7 +33,10 @@ def confirmed(source: RepoView, capsule: Capsule, evidence: Evidence) -> bool:
 
 
 def _was_merged(source: RepoView, capsule: Capsule, evidence: Evidence) -> bool:
-    """A commit inside a pull request does not count: what it held may have gone before the review."""
+    """Whether the capsule's commit is on the default branch's first-parent line, with its patch.
+
+    A commit inside a pull request does not count: what it held may have gone before the review.
+    """
     clone, commit = source.clone, capsule.origin.commit
     above = clone.log(str(source.tip), since=commit, first_parent=True, limit=MOST_ABOVE)
     is_on_the_line = above[-1].parents[:1] == (commit,) if above else commit == source.tip
@@ -66,7 +69,7 @@ def _proposed(source: RepoView, pull: Pull) -> Iterator[str]:
 
 
 def _is_real(source: RepoView, file: FileChange, evidence: Evidence, commits: list[str]) -> bool:
-    """Rules come from the whole of both texts, so both must be ones that the repository had."""
+    """Whether the repository really had both versions of the file. Rules are learned from all of both."""
     trees = [source.clone.tree(sha) for sha in commits]
     entry = source.clone.objects.find(trees[0].sha, file.path)
     if file.mode and not (entry and entry.mode == file.mode):

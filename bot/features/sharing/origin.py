@@ -1,4 +1,4 @@
-"""The origin's step: hear how its copies did, let the next repositories try, and recall what is revoked."""
+"""The job of a gene's origin: record how its copies did, assign canary slots, and pass on revocations."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,7 +14,7 @@ from bot.kernel.rollout import Standing
 from bot.queue import Job, Priority
 
 PUSHES_A_MINUTE = 6
-"""GitHub's advice. Past it, only the outcomes of a promoted gene wait, to share a commit."""
+"""GitHub's recommended limit. Past it, a promoted gene's outcomes wait, to share a commit."""
 
 
 def step(ctx: Context) -> None:

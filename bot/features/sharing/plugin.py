@@ -1,4 +1,4 @@
-"""Genes from the installation's other repositories, as a case meets them."""
+"""Plugs genes from the installation's other repositories into the App."""
 
 from collections.abc import Callable
 from functools import partial

@@ -19,7 +19,10 @@ SPELL, SPELL_SECONDS = 60, 20 * MINUTE
 
 
 def admit(ctx: Context, subject: Subject, case: CaseRecord, genes: tuple[Gene, ...], *, pushes: bool) -> None:
-    """A writer's command waits for neither."""
+    """Delay a borrowed fix until a canary slot is free and GitHub's limits allow it.
+
+    Commands skip the wait.
+    """
     borrowed = [gene for gene in genes if sharing.home(gene)]
     if case.asked or not borrowed:
         return
@@ -38,7 +41,7 @@ def admit(ctx: Context, subject: Subject, case: CaseRecord, genes: tuple[Gene, .
 
 
 def turn(cache: Cache, repository: int, subject: str) -> float:
-    """Seconds until the subject's turn, which the first call reserves."""
+    """Reserve a time for the subject's fix on the first call, and return the seconds until then."""
     key = f"{repository}:turn:{subject}"
     if (start := cache.get(key)) is None:
         start = int(time.time()) // BURST_SECONDS * BURST_SECONDS
@@ -54,7 +57,10 @@ def turn(cache: Cache, repository: int, subject: str) -> float:
 
 
 def _has_place(ctx: Context, gene: Gene) -> bool:
-    """Places are given by the origin's jobs and kept in its store, so no race or wipe makes a fourth."""
+    """Whether this repository may try the gene: it is promoted, or we hold a canary slot.
+
+    The origin assigns the slots and keeps them in its store, so no race or wipe of Redis adds one.
+    """
     if not gene.in_quarantine or gene.copied_from is None:
         return True
     if source := sources.source(ctx, gene.copied_from.repository_id):

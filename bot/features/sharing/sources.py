@@ -21,7 +21,7 @@ def party(ctx: RepoView) -> Party:
 
 
 def source(ctx: Context, repository: int) -> RepoView | None:
-    """That repository, if GitHub and its configuration say at this moment that it shares with this one."""
+    """Open another repository, if GitHub and its configuration say that it shares with this one now."""
     with excused():
         if repository not in ctx.others:
             repo = ctx.services.app.repo(ctx.installation, repository)
@@ -36,14 +36,14 @@ def source(ctx: Context, repository: int) -> RepoView | None:
 
 
 def alias(ctx: RepoView, repository: int) -> str:
-    """Stands for a repository in the store of `ctx`, whose readers may not be allowed to know of it."""
+    """Return an opaque name for a repository, which the readers of this store may not know of."""
     pair = f"alias {ctx.info.id} {repository}"
     return hmac.new(ctx.settings.private_key.encode(), pair.encode(), "sha256").hexdigest()[:10]
 
 
 @contextmanager
 def excused() -> Iterator[None]:
-    """Another repository's faults neither stop this one nor are told in it. An outage is tried again."""
+    """Log and suppress a fault of another repository. Outages are raised, so that the job is retried."""
     try:
         yield
     except (Unavailable, UnavailableError, RateLimited):

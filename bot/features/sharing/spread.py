@@ -18,7 +18,7 @@ MOST_PULLS = 30
 
 
 def offered(ctx: Context, origin: int, gene: str, signals: list[str]) -> None:
-    """Runs in whatever state the repository is, since that may be the reason that it is skipped."""
+    """Look for the gene's failure, and report to its origin, even if Evo has stopped here."""
     party = Party(id=ctx.info.id, name=ctx.info.full_name, private=ctx.info.private)
     try:
         party = sources.party(ctx)

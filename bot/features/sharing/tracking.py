@@ -46,7 +46,7 @@ def offer(ctx: Context, gene: Gene) -> None:
 
 
 def update(ctx: Context, held: Mapping[str, Sequence[Standing]]) -> None:
-    """A revocation that affects pull requests and has no thread gets an issue."""
+    """Update each gene's tracking comment. A revocation with no thread gets an issue, if it affects a fix."""
     offers = copy_reports.read(ctx, "offers")
     for gene in filter(None, map(ctx.memory.genes.get, {*held, *ctx.memory.rollouts})):
         last, reports = ctx.memory.rollout(gene.id), held.get(gene.id, ())
@@ -75,7 +75,7 @@ def render(ctx: Context, gene: Gene) -> Markdown:
 
 
 def _rows(ctx: Context, gene: Gene) -> list[Standing]:
-    """What a copy has done counts for more than the answer to the offer."""
+    """Return one row for each repository: its copy's report, or else its answer to `/evo spread`."""
     rows = {row.party.id: row for row in copy_reports.read(ctx, "copies").get(gene.id, ())}
     for row in copy_reports.read(ctx, "offers").get(gene.id, ()) if gene.state != "revoked" else ():
         known = rows.get(row.party.id)

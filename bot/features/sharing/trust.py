@@ -20,12 +20,12 @@ def decide(ctx: Context, gene: Gene) -> Trust:
 
 
 def weight(ctx: Context, gene: Gene) -> float:
-    """Of two quarantined genes, the one that may need no approval goes first."""
+    """Halve the score of a quarantined gene that `trust` does not name, so that trusted ones go first."""
     return 0.5 if gene.in_quarantine and ctx.config.trust and not is_named(ctx, gene) else 1.0
 
 
 def passed(ctx: Context, case: CaseRecord, name: str, change: Change, failure: Failure) -> None:
-    """A gene that a writer approved leaves quarantine as the diff that they read, and no more than that."""
+    """Limit a gene that passed on a writer's approval to the diff that they read."""
     gene = ctx.memory.gene(name)
     if (
         gene
@@ -38,7 +38,7 @@ def passed(ctx: Context, case: CaseRecord, name: str, change: Change, failure: F
 
 
 def is_named(ctx: Context, gene: Gene) -> bool:
-    """Whether `trust` matches the name that its source had. That alone allows nothing."""
+    """Whether `trust` matches the source's name as it was when copied. That alone allows nothing."""
     return bool(gene.copied_from and sharing.home(gene) and ctx.config.trusts(gene.copied_from.repository))
 
 
@@ -64,7 +64,7 @@ def _trusted(ctx: Context, repository: int | None) -> RepoView | None:
 
 
 def _was_merged(ctx: Context, source: RepoView, original: Gene, capsule: Capsule) -> bool:
-    """An inherited fix may have been merged further up, and then that repository must be trusted too."""
+    """Whether GitHub confirms the capsule in the repository that made it, which must be trusted too."""
     if capsule.taught_by:
         held = [each for each in original.capsules if each.evidence in capsule.taught_by]
         merged = {c.evidence for c in held if merges.confirmed(source, c, source.memory.evidence(c.evidence))}

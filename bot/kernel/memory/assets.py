@@ -78,9 +78,9 @@ class Capsule(Record):
     lines: NonNegativeInt = 0
     tokens: NonNegativeInt = 0
     copied: bool = False
-    """It came with a copy, from elsewhere."""
+    """It was copied from another store."""
     approved: bool = False
-    """A copy's diff that a writer here read, and that passed. The capsules before it teach no more."""
+    """It is a copy's diff that a writer approved and CI passed. Earlier capsules are not replayed."""
     taught_by: Annotated[tuple[Hash, ...], Field(max_length=100)] = ()
     """For a copy from a private repository: the evidence there that gave this diff, none of which is kept."""
 
@@ -161,7 +161,7 @@ class Gene(Record):
 
     @property
     def in_quarantine(self) -> bool:
-        """Also when it was archived from there."""
+        """Whether it is quarantined, or was when it was archived."""
         states = [step.state for step in self.history[-2:]]
         return self.state == "quarantined" or states == ["quarantined", "archived"]
 
@@ -179,7 +179,7 @@ class Gene(Record):
 
     @property
     def advice(self) -> bool:
-        """It is shown to the model and never replayed: nothing proves it, or its fix cannot be isolated."""
+        """Whether it is only shown to the model: nothing proves it, or its fix cannot be isolated."""
         return self.unproven or not (self.isolated or self.fixer or self.copied_from)
 
     @property
@@ -197,12 +197,12 @@ class Gene(Record):
         return max([self.history[0].at, *(c.at for c in self.capsules), *(o.at for o in self.outcomes)])
 
     def confidence(self, capsule: Capsule) -> float:
-        """Starts from how the capsule was proved, and moves with the gene's outcomes since."""
+        """Return a capsule's confidence, from how it was proved and the gene's outcomes since."""
         later = [o.result for o in self.outcomes if o.at >= capsule.at and o.case != capsule.case]
         return (2 * PRIOR[capsule.proof] + later.count("success")) / (2 + len(later))
 
     def with_outcome(self, outcome: Outcome) -> "Gene":
-        """A success or a rejection is the last word on its case, and replaces what came before."""
+        """Add an outcome. A success or a rejection replaces the earlier outcomes of its case."""
         replaced = (
             ("success", "rejected") if outcome.result == "failure" else ("success", "rejected", "failure")
         )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 MAX_FILE_BYTES = 20_000_000
-"""A shelf refuses to read a larger file. Anyone with write access can put one there."""
+"""A backend refuses to read a larger file, which anyone with write access could put there."""
 
 
 class Snapshot(Protocol):

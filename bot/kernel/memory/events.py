@@ -26,7 +26,7 @@ from bot.kernel.memory.growth import Generation, JournalEntry, ModelAttempt
 
 
 class Learned(Record):
-    """A capsule joins a gene, and founds it if it is new."""
+    """A capsule joins a gene, or starts a new one."""
 
     type: Literal["learned"] = "learned"
     gene: Id
@@ -58,7 +58,7 @@ class Moved(Record):
 
 
 class Joined(Record):
-    """A gene that has come to answer the same signals as another is folded into it."""
+    """A gene is merged into another that answers the same signals."""
 
     type: Literal["joined"] = "joined"
     gene: Id
@@ -120,7 +120,7 @@ class Resumed(Record):
 
 
 class Purged(Record):
-    """Opens a chain that an admin started in place of another."""
+    """The first event of a log that a purge wrote in place of another."""
 
     type: Literal["purged"] = "purged"
     removed: tuple[Line, ...]
@@ -137,7 +137,7 @@ class Mutated(Record):
 
 
 class Reflected(Record):
-    """A reflection that left the genome as it was."""
+    """The model reviewed the genome, and left it as it was."""
 
     type: Literal["reflected"] = "reflected"
     reason: Line
@@ -180,7 +180,7 @@ class Inherited(Record):
     """The parent, as the template or the configuration named it."""
     lineage: Annotated[tuple[Line, ...], Field(min_length=1, max_length=100)]
     genome: Genome | None = None
-    """The parent's. It steers nothing until a writer adopts it."""
+    """The parent's genome, which is not used until a writer adopts it."""
 
 
 class Forked(Record):

@@ -79,7 +79,7 @@ class Evidence:
 
     @classmethod
     def load(cls, name: str, blobs: Blobs) -> "Evidence":
-        """Redacted again, as an earlier version of Evo may have kept a secret."""
+        """Read stored evidence and redact it again, as an earlier version of Evo may have kept a secret."""
 
         def text(part: str | None) -> str | None:
             return None if part is None else decode(blobs(part))
@@ -124,7 +124,10 @@ class Evidence:
 
 
 def _kept(file: FileChange, failure: Failure, secrets: Sequence[str]) -> FileChange:
-    """Redaction goes first, as it needs the names that strings may hold."""
+    """Return the file as it is stored: redacted, and without the text that is far from the fix.
+
+    Redaction goes first, as it needs the names that strings may hold.
+    """
     if max(len(file.before or ""), len(file.after or "")) > WHOLE_FILE:
         return redacted(_shortened(file), secrets)
     sites = (site for signal in failure.signals for site in signal.sites)
@@ -133,7 +136,7 @@ def _kept(file: FileChange, failure: Failure, secrets: Sequence[str]) -> FileCha
 
 
 def _without_far_text(file: FileChange, named: Iterable[int]) -> FileChange:
-    """Learning needs a file's names, imports and line numbers, but its text only where the fix is."""
+    """Empty the comments and long strings far from the fix. Names and line numbers stay."""
     if not file.before or not file.after or not (module := parse(file.path, file.before)).language.code:
         return file
     old, new = lines_of(file.before), lines_of(file.after)

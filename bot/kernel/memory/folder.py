@@ -11,7 +11,7 @@ from bot.kernel.memory.backend import MAX_FILE_BYTES
 from bot.kernel.memory.log import LOG
 
 FOLDERS = ("evidence", "segments")
-"""Their files never change, so a snapshot can read them late."""
+"""Files in these folders never change, so a snapshot can read them later."""
 
 
 class FolderSnapshot:

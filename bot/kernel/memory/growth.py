@@ -1,4 +1,4 @@
-"""The records of self-evolution: the model's attempts, the genome's generations and the cycle's journal."""
+"""The records of the model's attempts, the genome's generations and the cycles."""
 
 from typing import Annotated, Literal
 

@@ -67,7 +67,7 @@ def files_from(snapshot: Snapshot, segment: int = 1) -> Iterator[tuple[int, str,
 
 
 def holds(snapshot: Snapshot, position: Position) -> bool:
-    """Whether the chain still runs through `position`."""
+    """Whether the log up to `position` is unchanged."""
     if position.segment > 1 and snapshot.read(segment_path(position.segment - 1)) is None:
         return False
     _, _, data = next(files_from(snapshot, position.segment))

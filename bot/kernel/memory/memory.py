@@ -1,4 +1,4 @@
-"""The present state of a store: its events, folded."""
+"""The present state of a store, built by applying its events in order."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -118,7 +118,7 @@ class Memory:
         return self.spending.get(_day(day), Spending()).tokens
 
     def gene(self, name: str) -> Gene | None:
-        """The gene that has this id, or that it was folded into."""
+        """Return the gene that has this id, or the one that it was merged into."""
         while name not in self.genes and name in self._joined:
             name = self._joined[name].into
         return self.genes.get(name)
@@ -128,7 +128,7 @@ class Memory:
         return self.gene(name) or _declared(name, now)
 
     def former_names(self) -> dict[str, str]:
-        """The id of each gene that was folded into another, and that of the gene which holds it now."""
+        """Map the id of each merged gene to that of the gene which holds it now."""
         return {name: gene.id for name in self._joined if (gene := self.gene(name))}
 
     def find(self, name: str) -> Gene:
@@ -161,7 +161,7 @@ class Memory:
         return self._genes(self._by_pull[str(pull)])
 
     def cases_of(self, subject: str) -> list[CaseRecord]:
-        """Oldest first. A case's id starts with its subject."""
+        """Return a subject's cases, oldest first. A case's id starts with its subject."""
         return [case for case in self.cases.starting(f"{subject}-") if case.subject == subject]
 
     def evidence(self, name: str) -> Evidence:
@@ -209,7 +209,7 @@ class Memory:
         return data
 
     def apply(self, at: datetime, event: events.Event) -> None:
-        """Events about a gene that is not here are passed over: its evidence was purged."""
+        """Apply one event. An event about a purged gene is skipped."""
         match event:
             case events.Learned():
                 self._learn(at, event)
@@ -300,7 +300,7 @@ class Memory:
             self._by_fingerprint.add(cause.fingerprint, gene.id)
 
     def _forget(self, event: events.Forgot) -> None:
-        """The gene is left as if the capsule had never been taught. With no other, it goes."""
+        """Remove a capsule and its outcomes from its gene, and remove the gene if it has no other."""
         self.forgotten[event.capsule] = event
         if (gene := self.gene(event.gene)) is None:
             return

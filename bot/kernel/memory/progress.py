@@ -69,11 +69,11 @@ class Progress(Record):
 
     @property
     def patches(self) -> tuple[str, ...]:
-        """What has been tried, without the runs of tools. On another commit those may do something else."""
+        """The digests of the tried patches. Tool runs are left out, as they may differ on another commit."""
         return tuple(each for each in self.tried if " " not in each)
 
     def settled(self) -> Self:
-        """The progress without the rounds that would need a further one to stay."""
+        """Return the progress without its pending round and its trailing provisional ones."""
         kept = tuple(dropwhile(lambda each: each.provisional, reversed(self.kept)))[::-1]
         return self.replace(kept=kept, pending=None)
 

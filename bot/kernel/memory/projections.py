@@ -71,6 +71,6 @@ def is_older(snapshot: Snapshot, derivation: str) -> bool:
 
 
 def _listing(name: str, items: Iterable[dict[str, Any]], derivation: str) -> str:
-    """One item a line, so that a commit's diff shows what changed."""
+    """Write a JSON list with one item a line, so that a commit's diff shows what changed."""
     lines = ",\n".join(json.dumps(item, separators=(",", ":")) for item in items)
     return f'{{"derived_by":"{derivation}","{name}":[\n{lines}\n]}}\n'

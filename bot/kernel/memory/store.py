@@ -19,7 +19,7 @@ from bot.kernel.memory.tables import Table, connect
 
 FORMAT, FORMAT_FILE = 2, "store.json"
 DERIVATION = f"{FORMAT}.{ANALYSIS}"
-"""Names the code that draws conclusions from evidence. Caches and projections of another are stale."""
+"""The version of the code that analyses evidence. What another version derived is stale."""
 ATTEMPTS = 100
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Draft:
         return name
 
     def files(self, snapshot: Snapshot, end: Position) -> dict[str, bytes]:
-        """In an order that leaves a folder sound if the writer dies between any two."""
+        """Return the files to write, in an order that leaves a folder valid if the writer dies midway."""
         return {
             FORMAT_FILE: json.dumps({"format": FORMAT}).encode() + b"\n",
             **{blob_path(name): data for name, data in self.memory.new_blobs.items()},

@@ -97,7 +97,7 @@ class Tally:
         return median(waits) if waits else None
 
     def percent(self, part: int) -> int | None:
-        """The nearest whole percentage of the failures seen. Only none is 0, and only all is 100."""
+        """Return `part` as a whole percentage of the failures seen: 0 only for none, and 100 only for all."""
         if not self.seen:
             return None
         nearest = (200 * part + self.seen) // (2 * self.seen)
@@ -105,7 +105,7 @@ class Tally:
 
 
 def by_day(counted: Iterable[Counted], memory: Memory) -> dict[date, Tally]:
-    """A failure belongs to the day on which it began, in UTC, whenever its outcome came."""
+    """Sum the failures by the UTC day on which each began, whenever its outcome came."""
     days: dict[date, Tally] = defaultdict(Tally)
     credited = set()
     for each in counted:
@@ -119,7 +119,7 @@ def by_day(counted: Iterable[Counted], memory: Memory) -> dict[date, Tally]:
 
 
 def count(failures: Iterable[FailureRecord], cases: Iterable[CaseRecord]) -> list[Counted]:
-    """Every failure, newest first. A repair whose failure has no record stands for one."""
+    """Give every failure its outcome, newest first. A case with no failure record counts as one."""
     index = _Index(failures)
     cases_of: dict[str, list[CaseRecord]] = defaultdict(list)
     for case in cases:
@@ -146,7 +146,7 @@ class _Index:
         return failure
 
     def served_by(self, case: CaseRecord) -> list[FailureRecord]:
-        """Those on the case's commit that it aimed at, or else those with its errors that were red then."""
+        """Return the failures that a case aimed at: by commit and check, or else by error and time."""
         on_commit = self._by[case.subject, short(case.base)]
         aimed = [each for each in on_commit if set(each.checks) & set(case.checks)]
         if found := aimed or [each for each in on_commit if not (case.checks and each.checks)]:
@@ -166,7 +166,10 @@ class _Index:
 
 
 def _implied_by(case: CaseRecord) -> FailureRecord:
-    """Older stores have cases only. A failure that no fix ended is not known to be red still."""
+    """Make up the failure record of a case in an older store, which has cases only.
+
+    Once the case has ended, the failure counts as closed, since it is not known to be red still.
+    """
     return FailureRecord(
         id=f"{case.subject} {case.id}",
         subject=case.subject,

@@ -18,7 +18,7 @@ from bot.kernel.memory.tables import connect
 @dataclass(frozen=True)
 class Purge:
     removed: list[str]
-    """The capsules that went."""
+    """The ids of the removed capsules."""
     revoked_again: list[str]
     """Genes whose revocation was among the damage."""
     in_doubt: list[str]
@@ -26,7 +26,7 @@ class Purge:
 
 
 def verify(store: Store, *, derived: bool = True) -> list[str]:
-    """Every fault, found from the files alone and with no cache. `derived` takes in the projections."""
+    """Return every fault, reading the files with no cache. With `derived`, check the projections too."""
     snapshot = store.backend.snapshot()
     blank = Memory(connect(), snapshot)
     try:
