@@ -58,6 +58,7 @@ def test_the_procfile_needs_no_evo_command(line, tmp_path):
     assert b"REDIS_URL" in done.stdout
 
 
+@pytest.mark.full
 @pytest.mark.skipif(not (shutil.which("redis-server") and shutil.which("openssl")), reason="it needs both")
 def test_a_self_signed_redis_is_refused_until_verification_is_turned_off(tmp_path):
     key, certificate = tmp_path / "key", tmp_path / "certificate"

@@ -12,6 +12,8 @@ from bot.github import RateLimited, Unavailable, credentials
 from bot.playground.faults import Faults
 from bot.queue import Cache
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):

@@ -9,6 +9,8 @@ from bot.jobs import rounds
 from bot.playground import samples
 from bot.queue import Cache, Job, Later
 
+pytestmark = pytest.mark.full
+
 
 def test_an_idle_repository_is_neither_cloned_nor_asked_about_again(server):
     shop = server.dormant()

@@ -49,6 +49,7 @@ def test_dropping_takes_a_prefix_literally_and_spares_other_installations(cache)
     assert (cache.get("ab:1"), cache.of(11).get("ab:1")) == (None, 1)
 
 
+@pytest.mark.full
 @pytest.mark.skipif(not shutil.which("redis-server"), reason="the stand-in has no memory limit")
 def test_large_values_leave_room_for_jobs_in_a_redis_that_evicts_nothing():
     with RedisProcess(True, "--maxmemory", "8mb", "--maxmemory-policy", "noeviction") as server:
