@@ -46,3 +46,21 @@ def test_a_tool_that_cannot_run_asks_for_the_job_step_until_its_workflow_is_dele
     counting.settle()
     counting.evo.sweep()
     assert [row.outcome for row in listed(counting, shop)] == ["closed"]
+
+
+def test_sweeps_share_one_push_and_a_damaged_store_keeps_its_last_figures(counting):
+    shop, heads = counting.project(), []
+    for branch in ("one", "two"):
+        relapse(shop, branch=branch)
+        counting.settle()
+        counting.evo.sweep()
+        counting.settle()
+        heads.append(shop.head("evolution"))
+    assert heads[0] == heads[1]
+    assert "| Failures seen | 1 |" in shop.read("README.md", "evolution")
+    shop.commit({"events.jsonl": "damaged\n"}, "Tidy [skip ci]", branch="evolution")
+    counting.evo.sweep()
+    counting.settle()
+    overview = overview_of(Cache(counting.evo.redis), shop.repo.id)
+    assert "store" in overview.stopped
+    assert sum(day.seen for day in overview.days.values()) == 2

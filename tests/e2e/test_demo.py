@@ -76,7 +76,7 @@ def test_a_maintainer_drives_the_playground_with_git_and_rest(tmp_path, environm
             access = json.loads(process.stdout.readline())
             admin = {"Authorization": f"Bearer {access['admin_token']}"}
             assert "Overview" in httpx.get(access["dashboard_url"], headers=admin, trust_env=False).text
-            assert list(access) == ["api_url", "repo", "clone_url", "token"]
+            assert list(access) == ["api_url", "repo", "clone_url", "token", "dashboard_url", "admin_token"]
             headers = {"Authorization": f"token {access['token']}"}
             with httpx.Client(
                 base_url=f"{access['api_url']}/repos/{access['repo']}/", headers=headers
