@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -74,8 +75,8 @@ class Tool(BaseModel, Generic[T], use_attribute_docstrings=True):
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         return {"name": name, "description": inspect.getdoc(cls), "parameters": parameters}
 
-    def run(self, desk: Desk) -> T:
-        raise NotImplementedError
+    @abstractmethod
+    def run(self, desk: Desk) -> T: ...
 
 
 class _Malformed(Exception):
