@@ -114,7 +114,7 @@ def test_any_slip_gives_a_config_or_one_line(at, slip):
 
 
 def test_the_published_schema_is_current():
-    """The end of docs/configuration.md says how to write it again."""
+    """The end of docs/architecture.md says how to write it again."""
     assert json.loads((DOCS / "evo.schema.json").read_text()) == schema()
 
 

@@ -72,7 +72,7 @@ def test_namesakes_and_too_many_files_are_reported():
 
 
 def test_the_published_schema_is_current():
-    """The end of docs/genes.md says how to write it again."""
+    """The end of docs/architecture.md says how to write it again."""
     assert json.loads((DOCS / "gene.schema.json").read_text()) == schema()
 
 
