@@ -149,7 +149,8 @@ class Config(Section):
     allow_workflow_edits: bool = Field(False, description="Let fixes change workflows and local actions.")
     allow_dependabot: bool = Field(False, description="Let fixes build on Dependabot's branches.")
     allow_unreviewed_model: bool = Field(
-        False, description="Push a model's fix of the default branch or an outsider's issue unseen."
+        False,
+        description="Push a model's code unseen, though no writer asked or an outsider's text led to it.",
     )
     auto_apply: tuple[AutoSource, ...] = Field(
         (), description="Sources whose fixes go straight onto a pull request's branch."

@@ -6,7 +6,7 @@ from tests.agent.shop import decide, edit, write
 
 pytestmark = pytest.mark.full
 
-ON = {".github/evo.yml": "cycle: {enabled: true, goal: Make buying easy}\n"}
+ON = {".github/evo.yml": "cycle: {enabled: true, goal: Make buying easy}\nallow_unreviewed_model: true\n"}
 GUIDE = decide("Explain installation in a guide", "GUIDE.md")
 WRITE_GUIDE = write("GUIDE.md", "Install the shop with pip, version 1 or later, and run it.\n")
 NOTHING = decide("", mode="nothing")

@@ -64,6 +64,13 @@ def withdraw(ctx: Context, name: str, text: Markdown) -> None:
             ctx.repo.issues.edit(issue.number, body=marker(name) + text, state="closed")
 
 
+def is_open(ctx: Context, name: str) -> bool:
+    """Whether the issue of that name is open."""
+    with suppress(Gone):  # The repository has no issues.
+        return bool(_issues(ctx, name, "open"))
+    return False
+
+
 def complain(ctx: Context, name: str, problem: str) -> None:
     """Say once why Evo has stopped writing in this repository."""
     problem = redact(problem, ctx.secrets)

@@ -8,6 +8,7 @@ from bot.agent import Model, Outcome, Task
 from bot.agent.advisor import triage
 from bot.drivers.app import failures, notes
 from bot.drivers.app.cases import branch, govern
+from bot.drivers.app.cases.advance import SHELF_LIFE
 from bot.drivers.app.cases.attempt import attempt
 from bot.drivers.app.context import Context
 from bot.drivers.app.services import now
@@ -43,15 +44,15 @@ def scheduled(ctx: Context) -> None:
     if is_due(ctx) and (subject := find(ctx, CYCLE)):
         checks = subject.checks(ctx)
         if State.PENDING not in checks.states.values():
-            _run(ctx, subject, checks, "")
+            _run(ctx, subject, checks, "", asked=False)
 
 
 def asked(ctx: Context, objective: str) -> Markdown:
     subject = find(ctx, CYCLE)
     if (obstacle := _obstacle(ctx, asked=True)) or subject is None:
         raise Declined(obstacle or "the repository is empty")
-    name = _run(ctx, subject, subject.checks(ctx), redact(objective, ctx.secrets)[:LONGEST_OBJECTIVE])
-    return _told(ctx, name)
+    objective = redact(objective, ctx.secrets)[:LONGEST_OBJECTIVE]
+    return _told(ctx, _run(ctx, subject, subject.checks(ctx), objective, asked=True))
 
 
 def _obstacle(ctx: Context, *, asked: bool) -> str | None:
@@ -61,19 +62,29 @@ def _obstacle(ctx: Context, *, asked: bool) -> str | None:
         return "this repository has Evo only observe"
     if last := branch.case_of(ctx, CYCLE):
         return f"it waits while the work of its last cycle, on {last.branch}, is open"
+    if _awaits_a_reader(ctx):
+        return "it waits until a writer approves its last cycle's diff, or closes the issue that shows it"
     request = governor.Request(replay=False, opens_pull=True, asked=asked)
     hold = governor.admit(request, govern.activity(ctx), ctx.config.limits, now())
     return hold.reason if hold else None
 
 
-def _run(ctx: Context, subject: Subject, checks: Checks, objective: str) -> str:
+def _awaits_a_reader(ctx: Context) -> bool:
+    cases = ctx.memory.cases_of(CYCLE)[-1:]
+    is_shown = any(case.awaits_approval and now() - case.at < SHELF_LIFE for case in cases)
+    return is_shown and notes.is_open(ctx, CYCLE)
+
+
+def _run(ctx: Context, subject: Subject, checks: Checks, objective: str, *, asked: bool) -> str:
     issues = [issue for issue in islice(ctx.repo.issues.find("open"), ISSUES) if not issue.author.is_bot]
-    scene = _scene(ctx, subject, checks, issues, objective)
+    labelled = [case for issue in issues for case in ctx.memory.cases_of(f"issue-{issue.number}")[-1:]]
+    scene = _scene(ctx, subject, checks, labelled, objective)
     model = Model.configured(ctx.settings)
     choice = choose(scene, model)
     if model and choice.usage.tokens and choice.entry.outcome != "failed":
         choice = _recommending(ctx, choice, issues, model)
-    case, entry = _case(subject, choice), choice.entry
+    by_outsider = bool(ctx.config.cycle.pages) or any(each.request.by_outsider for each in labelled)
+    case, entry = _case(subject, choice, asked=asked, by_outsider=by_outsider), choice.entry
 
     def claim(draft: Draft) -> bool:
         if entry.id in draft.memory.journal:
@@ -95,13 +106,14 @@ def _run(ctx: Context, subject: Subject, checks: Checks, objective: str) -> str:
     return entry.id
 
 
-def _scene(ctx: Context, subject: Subject, checks: Checks, issues: list[Issue], objective: str) -> Scene:
+def _scene(
+    ctx: Context, subject: Subject, checks: Checks, labelled: list[CaseRecord], objective: str
+) -> Scene:
     # The title comes from the case, which holds the issue as it read when a writer labelled it.
-    cases = (case for issue in issues for case in ctx.memory.cases_of(f"issue-{issue.number}")[-1:])
     seen = replace(
         observe(ctx.memory, ctx.config, ctx.clone, subject.sha),
         objective=objective,
-        issues=[f"#{case.thread} ({case.result}): {case.title}" for case in cases],
+        issues=[f"#{case.thread} ({case.result}): {case.title}" for case in labelled],
         failures=[failure.excerpt for failure in failures.read(ctx, checks.red[:LOGS]).distinct],
     )
     tree, secrets = ctx.clone.tree(subject.sha), (*ctx.secrets, ctx.repo.token)
@@ -138,7 +150,7 @@ def _recommending(ctx: Context, choice: Choice, issues: list[Issue], model: Mode
     return replace(choice, entry=entry, usage=choice.usage + advice.usage)
 
 
-def _case(subject: Subject, choice: Choice) -> CaseRecord:
+def _case(subject: Subject, choice: Choice, *, asked: bool, by_outsider: bool) -> CaseRecord:
     """A replay's objective is the log lines of its warning, which the engine reads like a pasted log."""
     entry, known = choice.entry, choice.known
     return CaseRecord(
@@ -151,6 +163,8 @@ def _case(subject: Subject, choice: Choice) -> CaseRecord:
         base=subject.sha,
         request=CaseRequest(
             kind=None if known else "fix",
+            scheduled=not asked,
+            by_outsider=by_outsider,
             objective=known.log.evidence if known else brief(entry),
             hint=entry.objective,
         ),
@@ -159,4 +173,6 @@ def _case(subject: Subject, choice: Choice) -> CaseRecord:
 
 
 def _told(ctx: Context, name: str) -> Markdown:
-    return notes.render("cycle.md", entry=ctx.memory.journal[name], label=ctx.config.label)
+    case = ctx.memory.cases.get(name)
+    is_shown = case is not None and case.awaits_approval
+    return notes.render("cycle.md", entry=ctx.memory.journal[name], is_shown=is_shown, label=ctx.config.label)

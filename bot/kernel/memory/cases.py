@@ -15,6 +15,8 @@ class CaseRequest(Record):
 
     kind: Literal["replay", "fix"] | None = None
     """`replay` is for known fixes only, and `fix` allows the model too."""
+    scheduled: bool = False
+    """A cycle's schedule made this request, and no writer."""
     objective: Passage = ""
     """The issue or objective, as it read when they asked."""
     by_outsider: bool = False
@@ -162,7 +164,7 @@ class CaseRecord(Record):
 
     @property
     def asked(self) -> bool:
-        return self.request.kind is not None
+        return self.request.kind is not None and not self.request.scheduled
 
     @property
     def awaits_approval(self) -> bool:

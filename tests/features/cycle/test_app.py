@@ -17,6 +17,9 @@ from bot.playground.model import call
 from bot.queue import Job
 from bot.settings import Settings
 from tests.agent.shop import decide, write
+from tests.e2e.story import approval
+
+ON = "cycle: {enabled: true}\n"
 
 
 class Killed(BaseException):
@@ -30,7 +33,7 @@ def shop(github, server):
         return decide("Write a guide", "GUIDE.md") if deciding else write("GUIDE.md", "Run it.\n")
 
     server.otherwise = answer
-    project = github.project(samples.PROJECT | {".github/evo.yml": "cycle: {enabled: true}\n"})
+    project = github.project(samples.PROJECT | {".github/evo.yml": f"{ON}allow_unreviewed_model: true\n"})
     github.settle()
     return project
 
@@ -119,3 +122,51 @@ def test_heavy_spending_doubles_the_time_between_cycles(github, shop, server, on
         on_a_new_machine("cycle")
         seen.append(len(cycles(shop)))
     assert seen == [1, 2]
+
+
+@pytest.fixture
+def wary(github, shop):
+    shop.commit({".github/evo.yml": ON})
+    github.settle()
+    return shop
+
+
+def test_a_scheduled_cycle_pushes_nothing_until_a_writer_has_read_its_diff(
+    github, wary, server, on_a_new_machine
+):
+    on_a_new_machine("cycle")
+    [shown] = wary.bot_issues
+    assert ("+Run it." in shown.body, wary.bot_branches) == (True, [])
+
+    wary.commit({"OTHER.md": "Meanwhile.\n"})
+    on_a_new_machine("comment", comment=wary.comment(shown, approval(shown.body)).id)
+    github.settle()
+    on_a_new_machine("subject", key="cycle")
+    [pull] = wary.bot_pulls
+    assert (pull.draft, wary.read("GUIDE.md", pull.head), shown.state) == (False, "Run it.\n", "closed")
+    assert len(server.requests) == 2
+
+
+@pytest.mark.full
+def test_the_next_cycle_waits_until_a_shown_diff_is_declined(wary, on_a_new_machine, monkeypatch):
+    on_a_new_machine("cycle")
+    later = now() + timedelta(days=2)
+    monkeypatch.setattr(app, "now", lambda: later)
+    on_a_new_machine("cycle")
+    assert len(cycles(wary)) == 1
+    wary.close(wary.bot_issues[0])
+    on_a_new_machine("cycle")
+    assert (len(cycles(wary)), wary.bot_branches) == (2, [])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("author", "role", "pulls"), [("colleague", "write", 1), ("stranger", None, 0)])
+def test_a_cycle_that_a_writer_asked_for_waits_only_if_it_read_an_outsider(
+    wary, server, on_a_new_machine, author, role, pulls
+):
+    issue = wary.by(author, role).open_issue("Write a guide")
+    server.script(call("give_up", reason="Not today."))
+    on_a_new_machine("comment", comment=wary.comment(issue, "/evo fix").id)
+    on_a_new_machine("comment", comment=wary.comment(issue, "/evo cycle").id)
+    assert (len(wary.bot_pulls), len(wary.bot_branches)) == (pulls, pulls)
+    assert ("must approve" in wary.bot_comments(issue)[-1]) == (not pulls)

@@ -50,7 +50,8 @@ def advance(ctx: Context, case: CaseRecord) -> None:
 def revise(ctx: Context, subject: Subject, case: CaseRecord, wish: str, review: int = 0) -> None:
     """A writer wants the fix changed. Work that has passed stays, and the revision goes on top."""
     hint, review = redact(wish, ctx.secrets), review or case.request.review
-    case = case.replace(result="open", request=case.request.replace(kind="fix", hint=hint, review=review))
+    request = case.request.replace(kind="fix", scheduled=False, hint=hint, review=review)
+    case = case.replace(result="open", request=request)
     progress = case.progress.replace(pending=None)
     case = case.with_work(waits_for="step", attempts=0, progress=progress, shown=None, tool_run=None)
     attempt(ctx, subject, closing.save(ctx, case))

@@ -26,8 +26,8 @@ from bot.sources import fixer
 
 
 def is_allowed(ctx: Context, subject: Subject, case: CaseRecord, problem: Problem) -> bool:
-    """Unasked, only a red default branch gets the model, and only once for the same failure."""
-    if case.asked:
+    """Unasked, only a cycle gets the model, and a red default branch once for the same failure."""
+    if case.request.kind:
         return case.request.kind == "fix"
     if case.work.passed:
         return bool(case.model.goals)
