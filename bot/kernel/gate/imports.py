@@ -27,7 +27,10 @@ _LOADED_FOR_EFFECT = {
     ),
     "go": re.compile(r"net/http/pprof|expvar|time/tzdata"),
 }
-_PYTHON_ACTS = re.compile(r"(?m)^(?:@(?P<decorator>\w+)(?P<dotted>\.)?|[a-z_][\w.]*\()")
+_PYTHON_ACTS = re.compile(
+    r"(?m)^(?:@(?P<decorator>\w+)(?P<dotted>\.)?|(?:[a-z_]|\w+\.)[\w.]*\("
+    r"|\w+(?:\.\w+|\[[^\]\n]*\])+ *[+|]?=(?!=))"
+)
 _REGISTERING = re.compile(r"receiver|regist|subscribe|listen|hook|task|handler")
 _SCRIPT_ACTS = re.compile(r"(?m)^(?:(?:window|global|globalThis|\w+\.prototype)\.\w+ *=|[\w$][\w$.]*\()")
 
@@ -78,6 +81,8 @@ def why_needed(path: str, module: Module, imported: Import, tree: Tree) -> str |
         return need
     if _is_for_others(path, imported):
         return "such a file imports names for others"
+    if _is_in_a_doctest(module, imported):
+        return "a doctest uses it"
     if _is_tried(module, imported):
         return "it may test whether a package is installed"
     return "another file takes it from there" if project.is_imported(path, imported.head) else None
@@ -99,7 +104,7 @@ def _in_own_module(path: str, module: Module, imported: Import, home: str, sourc
 
 
 def _is_effect(statement: re.Match[str]) -> bool:
-    """A call at the top of a module, or a decorator that hands its function to something else."""
+    """At the top of a module: a call, a write into an object, or a decorator that hands its function on."""
     if not (decorator := statement["decorator"]):
         return True
     if statement["dotted"]:
@@ -113,6 +118,13 @@ def _is_for_others(path: str, imported: Import) -> bool:
         return False
     is_function = imported.form == "member" and imported.local.islower()
     return basename(path) == "__init__.py" or (basename(path) == "conftest.py" and is_function)
+
+
+def _is_in_a_doctest(module: Module, imported: Import) -> bool:
+    """Examples see the module's names, so they need the import unless they make it themselves."""
+    examples = re.findall(r"(?m)^[ \t]*(?:>>>|\.\.\.) (.*)", module.text)
+    naming = [line for line in examples if re.search(rf"(?<![\w.]){re.escape(imported.head)}\b", line)]
+    return bool(naming) and not any(re.search(r"\bimport ", line) for line in naming)
 
 
 def _is_tried(module: Module, imported: Import) -> bool:
