@@ -1,27 +1,21 @@
 """What the App allows in a case, and what a writer has to read first."""
 
-import re
 from functools import partial
 
 from bot.drivers.app.cases import fixer, undone
 from bot.drivers.app.context import Context, Trust
 from bot.drivers.app.subject import Subject
+from bot.kernel.gate.wishes import asks_for_new_behaviour
 from bot.kernel.memory.assets import Gene
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.repair import Mutation, Policy
-
-ASKS_FOR_NEW_BEHAVIOUR = re.compile(
-    r"\b(?:expect\w*|snapshots?|behaviou?r|intended|intentional\w*|on purpose|should now"
-    r"|(?:update|change|adjust) (?:\w+ ){0,2}tests?)\b",
-    re.IGNORECASE,
-)
 
 
 def policy_of(ctx: Context, subject: Subject, case: CaseRecord) -> Policy:
     return Policy(
         secrets=ctx.secrets,
         workflows=ctx.config.allow_workflow_edits and ctx.repo.can("workflows"),
-        new_behaviour=bool(subject.issue or ASKS_FOR_NEW_BEHAVIOUR.search(case.request.hint)),
+        new_behaviour=bool(subject.issue) or asks_for_new_behaviour(case.request.hint),
         veto=partial(_veto, ctx, subject, case),
         approval=partial(_approval, ctx, subject, case),
         cannot_run=partial(fixer.obstacle, ctx, subject),
