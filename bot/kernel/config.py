@@ -92,7 +92,7 @@ class Limits(Section):
     files: Positive = Field(50, description="Files that one fix may touch.")
     lines: Positive = Field(1000, description="Lines that one fix may add and remove, lock files aside.")
     cooling_minutes: Annotated[int, Field(ge=0, le=10_080)] = Field(
-        30, description="How long new mutations wait after a gene is promoted. Replays do not wait."
+        30, description="How long the model waits after a gene is promoted. Other fixes do not wait."
     )
     failures_before_pause: Positive = Field(5, description="Cases withdrawn in a row after which Evo rests.")
 

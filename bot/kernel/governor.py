@@ -22,7 +22,7 @@ class Request:
     """A mutation that is about to be pushed."""
 
     replay: bool = True
-    """False for a mutation that no gene holds yet."""
+    """False for the model's work."""
     genes: tuple[Gene, ...] = ()
     attempts: int = 0
     """Mutations that this case has pushed to no avail."""
@@ -121,7 +121,7 @@ def _resting(request: Request, activity: Activity, limits: Limits, now: datetime
     if not request.replay and activity.promoted:
         until = activity.promoted + timedelta(minutes=limits.cooling_minutes)
         if now < until:
-            yield Hold("cooling_minutes", "a gene was just promoted, and new mutations wait", until)
+            yield Hold("cooling_minutes", "a gene was just promoted, and the model waits", until)
 
 
 def _failed_run(activity: Activity) -> list[datetime]:

@@ -27,6 +27,17 @@ def test_a_pull_request_gives_the_fix_the_cause_and_the_proof_and_apply_answers_
     assert [text for text in shop.bot_comments(red) + shop.bot_comments(fix) if "put the fix" in text] == [
         reply
     ]
+    assert not any("Merge it" in text for text in shop.bot_comments(red))
+
+
+def test_a_fix_that_is_being_tested_again_is_not_offered_for_merging(playground):
+    shop = knowing(playground)
+    red, fix = offered(playground, shop)
+    shop.commit({"NOTES.md": "More.\n"}, branch=red.head)
+    playground.wait(lambda: "for CI to test" in shop.bot_comments(red)[0], "the comment to change")
+    playground.settle()
+    [comment] = shop.bot_comments(red)
+    assert (f"#{fix.number} fixes this" in comment, fix.draft) == (True, False)
 
 
 def test_a_borrowed_gene_shows_its_record_at_its_origin(playground):

@@ -139,3 +139,12 @@ def test_a_case_whose_first_record_was_lost_goes_on_with_the_same_commit(playgro
     playground.hub.actions.release(shop.repo)
     playground.wait(lambda: shop.genes[0]["successes"], "the fix to pass")
     assert (shop.bot_pulls, fix.head_sha) == ([fix], first)
+
+
+def test_a_promotion_does_not_hold_up_a_fix_that_needs_no_model(playground):
+    shop = playground.project(samples.CODE | samples.workflow("pull_request", run="ruff check --select F ."))
+    for name in ("one", "two", "three"):
+        offered(playground, shop, files={f"{name}.py": "import os\n"}, branch=name)
+    assert [gene["state"] for gene in shop.genes] == ["promoted"]
+    _, fix = offered(playground, shop, files={"circle.py": "TURN = math.tau\n"})
+    assert "import math" in shop.read("circle.py", fix.head)

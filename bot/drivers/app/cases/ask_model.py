@@ -55,7 +55,7 @@ def ask(
     outage = model_health.outage_for(ctx, case)
     if outage and now() < outage.retry:
         raise _held(ctx, subject, outage)
-    govern.admit(ctx, subject, case, (), pushes=not subject.barred(ctx))
+    govern.admit(ctx, subject, case, (), by_model=True, pushes=not subject.barred(ctx))
     case = case.with_work(waits_for="step").replace(
         model=case.model.replace(phase="test" if _needs_proof(ctx, subject, case) else "fix"),
         signals=case.signals or sorted(level.red.fingerprints),

@@ -50,7 +50,7 @@ def run(
     ticket = f"{case.id}.{json_hash([sha, tool.name, tool.folder, tool.arguments, case.cost.steps])[:10]}"
     started = case.work.tool_run
     if started is None or started.ticket != ticket:
-        govern.admit(ctx, subject, case, ())
+        govern.admit(ctx, subject, case, (), by_model=by_model)
         started = ToolRun(name=tool.name, ticket=ticket, started=now(), by_model=by_model)
         closing.save(ctx, case.with_work(waits_for="tool", tool_run=started))
         ctx.enqueue("subject", subject.priority, 2 * SKEW.total_seconds(), key=subject.key)

@@ -24,13 +24,19 @@ class Held(Exception):
 
 
 def admit(
-    ctx: Context, subject: Subject, case: CaseRecord, genes: tuple[Gene, ...], *, pushes: bool = True
+    ctx: Context,
+    subject: Subject,
+    case: CaseRecord,
+    genes: tuple[Gene, ...],
+    *,
+    by_model: bool,
+    pushes: bool = True,
 ) -> None:
     priority = (
         min(subject.priority, Priority.COMMAND) if case.asked and subject.is_repair else subject.priority
     )
     request = governor.Request(
-        replay=bool(genes),
+        replay=not by_model,
         genes=genes if pushes else (),
         attempts=case.work.attempts,
         opens_pull=pushes and not case.onto and case.branch not in ctx.clone.heads,

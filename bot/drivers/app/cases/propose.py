@@ -58,7 +58,7 @@ def _admit(
 ) -> None:
     """Raise `Declined` or `Held` unless people, the governor and every feature let the fix through."""
     _require_wanted(ctx, subject, offered)
-    govern.admit(ctx, subject, case, step.mutation.genes, pushes=pushes)
+    govern.admit(ctx, subject, case, step.mutation.genes, by_model=step.mutation.by_model, pushes=pushes)
     for feature in ctx.features:
         feature.admit(ctx, subject, case, step, pushes=pushes)
 
@@ -127,11 +127,14 @@ def _push(ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApp
     seal = branch.seal(ctx, case, parent, step.mutation.change)
     case = case.with_work(seal=seal, against=ctx.clone.heads.get(subject.probe, ""))
     is_recorded = case.asked or case.id in ctx.memory.cases or STORE not in ctx.clone.heads
+    was_offered = ctx.memory.cases.get(case.id, case).result == "ready"
     try:
         if not branch.holds_last_round(ctx, case):
             sha = _commit(ctx, subject, case, step.mutation, parent)
             if obstacle := pull_request.conflict(ctx, subject, case, sha):
                 return _suggest(ctx, subject, case, step.problem.kept.then(step.mutation.change), obstacle)
+            if was_offered:  # Its comment says that it may be merged.
+                report.tell(ctx, case)
             if is_recorded := is_recorded or case.branch in ctx.clone.heads:
                 closing.save(ctx, case)
             pull_request.back_to_draft(ctx, subject, case)

@@ -79,9 +79,9 @@ def show(ctx: Context, case: CaseRecord, change: Change) -> None:
 
 def tell(ctx: Context, case: CaseRecord, change: Change | None = None) -> None:
     """Put the case's state in its one comment. Work that came to nothing, unasked and unseen, is not told."""
-    if case.result == "applied" and not case.onto:
-        return  # The answer to `/evo apply` says so.
-    text = status(case, change)
+    # The answer to `/evo apply` gives the news, so the earlier comment only stops offering the fix.
+    is_answered = case.result == "applied" and not case.onto
+    text = notes.render("status/applied.md", case=case) if is_answered else status(case, change)
     has_news = bool(change) or (case.result == "handed_over" and not case.pull)
     foregone = case.result in ("merged", "applied", "rejected", "superseded", "expired")
     with suppress(Forbidden, Gone, NotFound):  # A locked or deleted thread must not keep a case from ending.
@@ -89,7 +89,7 @@ def tell(ctx: Context, case: CaseRecord, change: Change | None = None) -> None:
             first = bool(
                 has_news or case.asked or (case.onto and case.commit) or (case.pull and not foregone)
             )
-            notes.say(ctx, case.thread, case.subject, text, first=first)
+            notes.say(ctx, case.thread, case.subject, text, first=first and not is_answered)
         elif has_news:
             about = " ".join(case.signals) or case.id
             notes.announce(ctx, case.subject, case.title or "Evo has a plan", text, about)
