@@ -37,7 +37,7 @@ NEVER_MATCHES = {
 
 
 def _gitignore(typed: str) -> str:
-    """Git would match nothing with `./db/` or `db\\migrations`, so they are read as they were meant."""
+    """Normalise a typed path into a gitignore pattern, and refuse one that could match nothing."""
     sign, pattern = ("!", typed[1:]) if typed.startswith("!") else ("", typed)
     pattern = re.sub(r"\\(?![ #!\[\]?])", "/", pattern)
     if advice := next((advice for form, advice in NEVER_MATCHES.items() if re.search(form, pattern)), None):
@@ -188,7 +188,7 @@ class Config(Section):
 
 
 def find(read: Callable[[str], str | None]) -> str | None:
-    """The text of a repository's settings, given a way to read its files. None is passed over in silence."""
+    """Return the text of a repository's settings, if any. Raise if there are two files or a misplaced one."""
     texts = [text for path in PATHS if (text := read(path)) is not None]
     if len(texts) > 1:
         raise ConfigError(f"both {PATHS[0]} and {PATHS[1]} exist; keep one of them")
@@ -198,7 +198,7 @@ def find(read: Callable[[str], str | None]) -> str | None:
 
 
 def _is_ours(text: str | None) -> bool:
-    """Another tool may have a file of the same name."""
+    """Whether the text is Evo's configuration, and not another tool's file of the same name."""
     try:
         return bool(text and _checked(Document(PATH, text)))
     except ConfigError:
@@ -206,7 +206,10 @@ def _is_ours(text: str | None) -> bool:
 
 
 def load_config(repository_text: str | None, organisation_text: str | None = None) -> Config:
-    """Sections merge key by key. Any other value of the repository's, a list too, replaces the other's."""
+    """Load a repository's settings over its organisation's.
+
+    Sections merge key by key. Any other value, a list too, replaces the organisation's.
+    """
     organisation = _checked(Document(f"the organisation's {PATH}", organisation_text or ""))
     repository = _checked(Document(PATH, repository_text or ""))
     return Config.model_validate(_overlay(organisation, repository))

@@ -84,7 +84,7 @@ def admit(request: Request, activity: Activity, limits: Limits, now: datetime) -
 
 
 def pace(cases: Sequence[CaseRecord], now: datetime, spent: float = 0.0) -> Pace:
-    """Each sign of trouble halves the speed."""
+    """Return how much to slow down. Failures, rejections and heavy spending each halve the speed."""
     today = [case.result for case in cases if now - case.at < DAY]
     week = [case.result for case in cases if now - case.at < WEEK]
     failed, passed = today.count("withdrawn"), sum(result in PASSED for result in today)

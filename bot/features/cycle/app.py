@@ -31,7 +31,7 @@ LONGEST_OBJECTIVE = 8000
 
 
 def is_due(ctx: Context) -> bool:
-    """Failures, rejections and spending each double the period."""
+    """Whether a cycle should start. Failures, rejections and spending each double the period."""
     if not ctx.config.cycle.enabled:
         return False
     activity = govern.activity(ctx)
@@ -40,7 +40,7 @@ def is_due(ctx: Context) -> bool:
 
 
 def scheduled(ctx: Context) -> None:
-    """Whether a cycle is due is read from the store, so a second scheduler's job finds that it is not."""
+    """Run a cycle if one is due. The store decides that, so two schedulers start only one."""
     if is_due(ctx) and (subject := find(ctx, CYCLE)):
         checks = subject.checks(ctx)
         if State.PENDING not in checks.states.values():
@@ -122,14 +122,17 @@ def _scene(
 
 
 def _warnings(ctx: Context, checks: Checks) -> list[Failure]:
-    """One job of each matrix is read: the last, which tends to run the newest versions."""
+    """Read the warnings of green logs. Of a matrix, only the last job, which tends to be the newest."""
     green = {check.name.partition(" (")[0]: check for check in checks.current if check.state is State.GREEN}
     logs = filter(None, map(ctx.repo.actions.log, islice(green.values(), LOGS)))
     return [read_warnings(log, secrets=(*ctx.secrets, ctx.repo.token), matchers=ctx.matchers) for log in logs]
 
 
 def _recommending(ctx: Context, choice: Choice, issues: list[Issue], model: Model) -> Choice:
-    """Anyone can write an issue, so its title is read in a context from which only numbers come back."""
+    """Ask the model which issues deserve the label.
+
+    Anyone can write an issue, so titles go to a separate call that can return only numbers.
+    """
     known = {number for entry in ctx.memory.journal.latest(cycle.RECENT) for number in entry.recommended}
     titles = {
         issue.number: issue.title
@@ -151,7 +154,7 @@ def _recommending(ctx: Context, choice: Choice, issues: list[Issue], model: Mode
 
 
 def _case(subject: Subject, choice: Choice, *, asked: bool, by_outsider: bool) -> CaseRecord:
-    """A replay's objective is the log lines of its warning, which the engine reads like a pasted log."""
+    """Build the cycle's case. For a replay, its objective is the log lines of the warning."""
     entry, known = choice.entry, choice.known
     return CaseRecord(
         id=entry.id,

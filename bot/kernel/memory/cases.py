@@ -23,11 +23,11 @@ class CaseRequest(Record):
     """The objective was written by someone without write access."""
     hint: Passage = ""
     only: Id | None = None
-    """The gene that they named."""
+    """The gene that the writer named."""
     approved: Hash | None = None
     """The exact digest of the diff that they approved."""
     review: NonNegativeInt = 0
-    """The last review that was taken up."""
+    """The id of the last review that Evo acted on."""
 
 
 class Cost(Record):
@@ -200,7 +200,7 @@ class CaseRecord(Record):
         return self.replace(work=self.work.replace(**changes))
 
     def offering(self, progress: Progress) -> Self:
-        """The case, described by the work that has passed and these rounds."""
+        """Return the case with the title, source, genes and patch of its passed work and these rounds."""
         rounds = (*self.work.passed, *progress.rounds)
         first = next((each for each in reversed(rounds) if each.source == MODEL), rounds[0])
         others = dict.fromkeys(r.title for r in rounds if r.source != MODEL and r.title != first.title)
