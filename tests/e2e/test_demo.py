@@ -11,6 +11,7 @@ import pytest
 
 from bot.playground import samples
 from bot.playground.model import ScriptedModel, error
+from tests.e2e.story import AGAIN
 
 EVO = [sys.executable, "-m", "bot"]
 
@@ -88,7 +89,7 @@ def test_a_maintainer_drives_the_playground_with_git_and_rest(tmp_path, environm
                 assert api.put("pulls/1/merge").json()["merged"]
                 until("contents/genes.json?ref=evolution", bool)
                 git("pull", "origin", "main")
-                push(samples.BROKEN, "failure")
+                push(AGAIN, "failure")
                 [pull] = until("pulls", lambda pulls: pulls and not pulls[0]["draft"])
                 assert (pull["user"]["login"], pull["base"]["ref"]) == ("evo[bot]", "work")
         finally:
