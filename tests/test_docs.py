@@ -14,7 +14,8 @@ from bot.kernel.memory.events import Event
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-OTHER_PAGES = [ROOT / "CHANGELOG.md", ROOT / "bot/network/README.md", ROOT / "bot/kernel/signals/README.md"]
+DOCUMENTED_FOLDERS = ("bot/kernel/signals", "bot/network", "tests")
+OTHER_PAGES = [ROOT / "CHANGELOG.md", *(ROOT / folder / "README.md" for folder in DOCUMENTED_FOLDERS)]
 MANUAL = (ROOT / "docs/commands.md").read_text()
 
 

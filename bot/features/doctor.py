@@ -139,7 +139,7 @@ def _model(settings: Settings) -> Finding:
     if not (model := Model.configured(settings)):
         if settings.openai_model or settings.openai_api_key:
             return warning("model", "the model's settings are incomplete, so it is not used", mend)
-        return ok("model", "none is configured: Evo learns and replays, but writes no first fix")
+        return ok("model", "none is configured, so Evo makes only the fixes that need none")
     try:
         found = probe(model, settings.secrets)
     except ServerFault as error:
