@@ -39,6 +39,9 @@ def work(jobs: Jobs, handler: Handler, redact: Callable[[str], str]) -> None:
     # `attempt` logs a job's exception itself.
     logging.getLogger("rq.worker").addFilter(lambda record: not hasattr(record, "job_id"))
     await_redis(jobs.redis)
+    # RQ lengthens the timeout of new connections only, and this one's would end each wait for a job.
+    jobs.redis.connection_pool.disconnect()
+    jobs.redis.connection_pool.reset()
     try:
         Worker(
             NAMES,
