@@ -212,6 +212,7 @@ def test_three_requests_read_every_kind_of_check(github, connect):
     assert repo.rate_limit.remaining < repo.rate_limit.limit
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("event", ["issue_comment", "schedule"])
 def test_runs_that_pile_up_on_a_quiet_commit_hide_no_check_and_cost_little(github, connect, event):
     shop = github.project(samples.workflow(on="push", run="exit 1"))

@@ -16,6 +16,8 @@ from github import (
 from bot.playground import samples
 from bot.playground.faults import Faults
 
+pytestmark = pytest.mark.full
+
 UNPACED = {"seconds_between_requests": None, "seconds_between_writes": None, "retry": None, "per_page": 2}
 
 

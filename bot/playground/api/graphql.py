@@ -23,8 +23,8 @@ def execute() -> Response:
         raise Refused(401, "This endpoint requires you to be authenticated.")
     variables = optional("variables", dict) or {}
     arguments = {name: variables.get(variable) for name, variable in re.findall(r"(\w+): *\$(\w+)", query)}
-    if isinstance(arguments.get("input"), dict):  # A mutation's whole input may be one variable.
-        arguments |= arguments["input"]
+    if isinstance(whole := arguments.get("input"), dict):  # A mutation's whole input may be one variable.
+        arguments |= whole
     return with_faults(lambda: respond(_answer(token, query, arguments)))
 
 

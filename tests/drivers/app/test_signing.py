@@ -7,6 +7,8 @@ from bot.git import Identity, LeaseLostError
 from bot.github import App
 from bot.kernel.change import EXECUTABLE
 
+pytestmark = pytest.mark.full
+
 EVO = Identity("Evo", "evo@example.com")
 
 
