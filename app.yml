@@ -1,7 +1,7 @@
 # The GitHub App's manifest. /setup registers the App from it and adds the URLs.
 # Editing it does not change an App that is already registered. See docs/permissions.md.
 name: Evo
-description: Remembers how CI failures were fixed, and replays the fix when they return.
+description: Turns red CI green, and remembers how.
 public: false
 
 default_permissions:

@@ -29,7 +29,7 @@ MODULES = (
 
 def build() -> typer.Typer:
     app = typer.Typer(
-        help="Evo remembers how failures were fixed, and replays the fix when they return.",
+        help="Evo turns red checks green, and remembers how.",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
