@@ -195,7 +195,7 @@ def test_cases_and_failures_can_be_filtered_and_paged_and_a_reason_is_whole(admi
     assert reason in text(admin, page + "case_state=withdrawn", "cases")
     assert "merged" not in text(admin, page + "case_state=withdrawn", "cases")
     assert re.findall(r"work-\d+", text(admin, page + "failure_state=open", "failures")) == ["work-30"]
-    assert "change the limit" in text(admin, page + "failure_q=gate", "failures")
+    assert "Fix it by hand." in text(admin, page + "failure_q=gate", "failures")
 
 
 def test_the_period_and_the_searches_keep_each_other(admin, shop):

@@ -7,7 +7,8 @@ from bot.kernel.memory.tally import Counted
 
 TEACH = "Merge a fix of your own for Evo to learn, or write a gene in `.github/evo/genes`."
 STEPS = {
-    "the gate refused": "Fix it by hand, or change the limit in `.github/evo.yml`.",
+    ", and the limit is ": "Fix it by hand, or change the limit in `.github/evo.yml`.",
+    "the gate refused": "Fix it by hand.",
     "undid this fix": TEACH,
     "closed this fix": TEACH,
     "has been tried": TEACH,
