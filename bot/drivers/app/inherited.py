@@ -1,6 +1,5 @@
 """Tells a pull request's own failures from those of its base, which are fixed there, once."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 from bot.drivers.app import failures
@@ -24,9 +23,9 @@ def own(ctx: RepoView, subject: Subject, red: Red) -> Red:
     inherited = {mark for each in on_base for mark in _marks(each)}
     left = {}
     for check, failure in red.failures.items():
-        signals = tuple(s for s in failure.signals if (check.name, s.fingerprint, s.file) not in inherited)
-        if signals or not inherited:
-            left[check] = replace(failure, signals=signals)
+        rest = failure.without({(cause, file) for name, cause, file in inherited if name == check.name})
+        if rest.signals or not inherited:
+            left[check] = rest
     return Red(left)
 
 
@@ -83,4 +82,4 @@ def _bases(ctx: RepoView, subject: Subject, red: Red) -> list[str]:
 
 
 def _marks(red: Red) -> set[Mark]:
-    return {(c.name, s.fingerprint, s.file) for c, failure in red.failures.items() for s in failure.signals}
+    return {(check.name, *error) for check, failure in red.failures.items() for error in failure.errors}

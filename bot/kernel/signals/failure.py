@@ -1,10 +1,13 @@
 """What a log says went wrong."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Kind = Literal["code", "config", "infra"]
 Part = Literal["pypi", "npm", "language", "image", "action"]
+Error = tuple[str, str | None]
+"""A cause, and a file in which it is reported."""
 
 
 @dataclass(frozen=True)
@@ -91,3 +94,24 @@ class Failure:
         if self.obstacle:
             return f"no patch can fix this failure: {self.obstacle}"
         return "the failure is one of infrastructure, which no patch fixes" if self.kind == "infra" else None
+
+    @property
+    def errors(self) -> set[Error]:
+        causes = {signal.fingerprint for signal in self.signals}
+        reported = {(each.cause, each.file) for each in self.reports if each.file and each.cause in causes}
+        return reported | {(signal.fingerprint, signal.file) for signal in self.signals}
+
+    def without(self, errors: Collection[Error]) -> "Failure":
+        """What is left to fix when these are someone else's. A cause stays for its other files."""
+        reports = tuple(each for each in self.reports if (each.cause, each.file) not in errors)
+        elsewhere = {each.cause: each for each in reversed(reports) if each.file}
+        signals = []
+        for signal in self.signals:
+            cause = signal.fingerprint
+            first = elsewhere.get(cause) if (cause, signal.file) in errors else signal
+            if first:
+                sites = tuple(site for site in signal.sites if (cause, site[0]) not in errors)
+                signals.append(replace(signal, file=first.file, line=first.line, sites=sites))
+        theirs = {file for _, file in errors if file} - {file for each in signals for file, _ in each.sites}
+        diff = None if any(file in (self.printed_diff or "") for file in theirs) else self.printed_diff
+        return replace(self, signals=tuple(signals), reports=reports, printed_diff=diff)

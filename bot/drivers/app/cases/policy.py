@@ -24,12 +24,27 @@ def policy_of(ctx: Context, subject: Subject, case: CaseRecord) -> Policy:
 
 def _veto(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation) -> str | None:
     if not case.asked:
-        return undone.objection(ctx, subject, mutation.change)
+        return undone.objection(ctx, subject, mutation.change) or _repetition(ctx, case, mutation)
     shown = (earlier.patch for earlier in ctx.memory.cases_of(subject.key) if earlier.result == "suggested")
     # A writer who has been shown a diff, and asks for a fix instead, wants the model.
     wants_model = case.request.kind == "fix" and ctx.settings.has_model
     if wants_model and mutation.quarantined and mutation.change.digest in shown:
         return "a gene from elsewhere has a fix, which no writer has approved"
+    return None
+
+
+def _repetition(ctx: Context, case: CaseRecord, mutation: Mutation) -> str | None:
+    """A fix that has been shown stands. Only a gene that was learned since may offer another."""
+    for earlier in ctx.memory.cases_of(case.subject):
+        is_whole = earlier.result == "suggested" or (
+            earlier.result == "partial" and not earlier.work.leftovers
+        )
+        stands = (
+            is_whole and earlier.base == case.base and earlier.id != case.id and not earlier.awaits_approval
+        )
+        is_news = any(capsule.at > earlier.at for gene in mutation.genes for capsule in gene.capsules)
+        if stands and mutation.aims & set(earlier.signals) and not is_news:
+            return "Evo has already shown a fix for this error"
     return None
 
 

@@ -86,7 +86,7 @@ def lift_of(ctx: RepoView, held: CaseRecord, sha: str) -> Change:
 
 def _aims_at_all(case: CaseRecord, red: Red) -> bool:
     """If so, none of these errors was the base's when the case began, and the base need not be read again."""
-    places = {(signal.fingerprint, signal.file) for each in red.failures.values() for signal in each.signals}
+    places = {error for each in red.failures.values() for error in each.errors}
     is_read = all(each.signals for each in red.failures.values())
     return is_read and len(places) == len(red.fingerprints) and red.fingerprints <= set(case.signals)
 
