@@ -10,8 +10,9 @@ from bot.kernel.rewrite.importing import Importer, behind_imports
 from bot.kernel.rewrite.lesson import LearnedRule
 from bot.kernel.rewrite.pattern import dotted
 from bot.kernel.rewrite.rules import Provide, Prune, Rewrite, Rule, sites_of
-from bot.kernel.rewrite.rules.outline import ANY_KEY, Outline, stem
+from bot.kernel.rewrite.rules.outline import ANY_KEY, Outline, are_alike, subject
 from bot.kernel.rewrite.rules.site import Site, Unsure
+from bot.kernel.rewrite.rules.tags import respelled
 from bot.kernel.rewrite.source import Source, source_of
 from bot.kernel.syntax import Import, Project, language_of, with_import, without_import
 from bot.kernel.syntax.brackets import bracketed
@@ -110,6 +111,7 @@ class Editor:
         self._result.used += [option.taught for option in chosen]
         self._result.at_named_line |= any(option.named for option in chosen)
         splices = [splice for _, site, _ in chosen for splice in site.marked or [site.splice]]
+        splices += respelled(source, [(taught.rule, site) for taught, site, _ in chosen])
         text = bracketed(spliced(source.text, splices), source.language) if splices else source.text
         wanted = [pair for option in chosen for pair in option.site.imports]
         # What is left of a statement that was just fixed is not what the failure meant.
@@ -145,9 +147,9 @@ class Editor:
         self._trusted.update(owner for site in named for owner in site.owner)
         known = self._trusted.union(taught.owners, [ANY_KEY])
         # A version may be another tool's. Its key decides, once some key here is like the teacher's.
-        picky = taught.reach == "alike" or bool(
-            sites and self._is_about_version(taught) and self._has_key_like(known)
-        )
+        keys = self._keys_like(known) if sites and self._is_about_version(taught) else set()
+        known |= keys
+        picky = taught.reach == "alike" or bool(keys)
         signatures = taught.signatures and {*taught.signatures, *(site.signature for site in named)}
         for site in sites:
             if source.text[site.splice.start : site.splice.end] == site.splice.text and not site.imports:
@@ -194,13 +196,11 @@ class Editor:
             return is_distinctive(taught.rule.word)
         return any(map(is_proof, owners - {INHERITED}))
 
-    def _has_key_like(self, owners: set[str]) -> bool:
+    def _keys_like(self, owners: Collection[str]) -> set[str]:
         source = self._source
-        return any(
-            stem(source.value(at)) in owners - {ANY_KEY}
-            for at in range(len(source.tokens))
-            if source.is_key(at)
-        )
+        keys = {subject(source.value(at)) for at in range(len(source.tokens)) if source.is_key(at)}
+        senses = (sense + key for key in keys - {ANY_KEY} for sense in ("", "-"))
+        return {key for key in senses if any(are_alike(key, owner) for owner in owners)}
 
     def _is_about_version(self, taught: LearnedRule) -> bool:
         rule = taught.rule
@@ -282,7 +282,7 @@ class Editor:
                     [source.tokens[at].line for at in source.places.get(retired, ())],
                 )
                 keys = {key.lstrip("-") for line in lines for key in outline.owner(line, retired)}
-                left = not keys.isdisjoint(owners)
+                left = any(are_alike(key, owner) for key in keys for owner in owners)
             if left:
                 raise Unsure(f"{self._path} also uses {retired} in a way that no fix has shown")
 

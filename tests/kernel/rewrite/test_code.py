@@ -362,3 +362,10 @@ def test_a_line_is_not_removed_with_a_call_in_it(line, removed):
     failure, files = read_log(log), Files({"app.py": f"a = 1\n{line}\n"})
     assert bool(propose(lesson, (), failure, files).candidates) == removed
     assert removed or not follow(lesson.messages, failure, files)
+
+
+def test_the_brackets_of_an_outer_call_are_no_part_of_a_rule():
+    log = "error: use of deprecated `try` macro\n --> src/{}.rs:2:5\n"
+    teacher = "fn a() -> R {\n-|    Ok(try!(d.read(Visitor)))\n+|    Ok(d.read(Visitor)?)\n}\n"
+    target = "fn b() -> R {\n-|    let n = try!(parse(text));\n+|    let n = parse(text)?;\n    Ok(n)\n}\n"
+    assert_replays([fix(log.format("a"), {"src/a.rs": teacher})], log.format("b"), {"src/b.rs": target})

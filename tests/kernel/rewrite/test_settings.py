@@ -203,3 +203,108 @@ def test_the_version_that_most_teachers_chose_goes_first():
     files = {"ci.yml": "steps:\n  - uses: acme/stash@v2\n"}
     found = [applied(files, each)["ci.yml"] for each in proposals(teachers, log, files).candidates]
     assert [text.split("@")[1].strip() for text in found] == ["v3", "v4.0.1"]
+
+
+@pytest.mark.parametrize(
+    ("taught", "same", "other"),
+    [
+        ("ruby", "ruby-version", "rust"),
+        ("python-version", "py", "pytest"),
+        ("PYTHON_VERSION", "pythonVersion", "pypy"),
+        ("node", "node-version", "nox"),
+    ],
+)
+def test_a_version_changes_only_under_a_key_for_the_same_thing(taught, same, other):
+    teacher = fix(NO_PYTHON, {CI: f"-|{taught}: ['3.7', '3.8']\n+|{taught}: ['3.8']\n"})
+    target = f"-|{same}: [3.7, 3.9]\n+|{same}: [3.9]\n{other}: [3.7, 3.9]\n"
+    assert_replays([teacher], NO_PYTHON, {CI: target})
+
+
+def test_a_removed_version_takes_its_exclusions_along():
+    target = """
+        matrix:
+        -|  python: ['3.7', '3.9']
+        +|  python: ['3.9']
+          exclude:
+        -|    - os: macos
+        -|      python: '3.7'
+            - {os: macos, redis: '3.7'}
+        -|    - {python: '3.7', os: windows}
+    """
+    assert_replays([DROPPED], NO_PYTHON, {CI: target})
+
+
+def test_no_empty_list_of_exclusions_is_left():
+    target = """
+        matrix:
+        -|  python: ['3.7', '3.9']
+        -|  exclude:
+        -|    - {python: '3.7', os: macos}
+        -|    - {python: '3.7', os: windows}
+        +|  python: ['3.9']
+          os: [linux, macos, windows]
+    """
+    assert_replays([DROPPED], NO_PYTHON, {CI: target})
+
+
+def test_an_exclusion_of_another_list_is_not_removed():
+    target = "a:\n  python: [3.7, 3.9]\nb:\n  python: ${{ inputs.all }}\n  exclude:\n    - python: 3.7\n"
+    assert "also uses 3.7" in reason([DROPPED], NO_PYTHON, {CI: target})
+
+
+def test_names_that_spell_out_a_version_change_with_it():
+    teacher = fix(NO_PYTHON, {CI: "-|python: '3.7'\n+|python: '3.10'\n"})
+    target = """
+        include:
+        -|  - {python: '3.7', tox: py37-dj37, run: python3.7}
+        -|  - name: py37-lint
+        -|    python: '3.7'
+        +|  - {python: '3.10', tox: py310-dj37, run: python3.10}
+        +|  - name: py310-lint
+        +|    python: '3.10'
+          - {python: '3.9', target: py37}
+    """
+    assert_replays([teacher], NO_PYTHON, {CI: target})
+
+
+def test_another_product_in_place_of_a_release_needs_two_teachers():
+    log = "##[error]The runner image `ubuntu-20.04` is no longer supported.\n"
+
+    def moved(job, runner):
+        return {f".github/workflows/{job}.yml": f"{job}:\n-|  runs-on: ubuntu-20.04\n+|  runs-on: {runner}\n"}
+
+    one, two = (fix(log, moved(job, "acme-large")) for job in "ab")
+    target = moved("c", "acme-large")
+    assert reason([one], log, target)
+    assert_replays([one, two], log, target)
+    assert_replays([fix(log, moved("a", "ubuntu-latest"))], log, moved("c", "ubuntu-latest"))
+
+
+@pytest.mark.parametrize(
+    ("runner", "job", "step", "fits"),
+    [
+        ("windows-latest", "", "", False),
+        ("${{ matrix.os }}", "strategy: {matrix: {os: [linux, Windows]}}", "", False),
+        ("windows-latest", "", "shell: bash", True),
+        ("windows-latest", "defaults: {run: {shell: bash}}", "", True),
+        ("ubuntu-latest  # not windows", "", "", True),
+    ],
+)
+def test_a_shell_variable_is_not_written_where_powershell_may_read_it(runner, job, step, fits):
+    log = "##[warning]The `set-output` command is deprecated and will be disabled soon.\n"
+    teacher = fix(log, {CI: '-|run: echo "::set-output name=a::$(b)"\n+|run: echo "a=$(b)" >> $OUT\n'})
+    target = f"""
+        jobs:
+          test:
+            runs-on: {runner}
+            {job}
+            steps:
+              - id: one
+                {step}
+        -|        run: echo "::set-output name=n::1"
+        +|        run: echo "n=1" >> $OUT
+    """
+    if fits:
+        assert_replays([teacher], log, {CI: target})
+    else:
+        assert "PowerShell" in reason([teacher], log, {CI: target})

@@ -169,7 +169,7 @@ class Study:
                 lineage = outline.at[line - 1].lineage if line - 1 in outline.at else []
                 lists = [each.parent.label for each in lineage if each.label == ITEM and each.parent][-1:]
                 for rule in (Drop(source.language.name, word, under) for under in (None, *lists)):
-                    cuts = [site.splice for site in rule.sites(source) if line in site.lines]
+                    cuts = [site.splice for site in rule.entries(source) if line in site.lines]
                     cut = [
                         i
                         for each in cuts[:1]

@@ -38,7 +38,10 @@ def _unwrapped(alignment: Alignment, edit: Edit) -> Edit:
     sides = (alignment.before, start, end), (alignment.after, new_start, new_end)
     wrapped = all(side.value(a) == "(" and side.mate.get(a) == b - 1 and b - a > 2 for side, a, b in sides)
     inner = alignment.before.chain_end(start + 1) == end - 1 and alignment.before.value(end - 2) == ")"
-    if not (wrapped and inner and edit.kept.get(new_end - 1) == end - 2):
+    wrong_closer = edit.kept.get(new_end - 1) == end - 2
+    wrong_opener = edit.kept.get(new_start, start) > start
+    is_one_value = alignment.after.chain_end(new_start + 1) == new_end - 1
+    if not (wrapped and inner and (wrong_closer or (wrong_opener and is_one_value))):
         return edit
     kept = {new: old for new, old in edit.kept.items() if new_start < new < new_end - 1}
     return Edit((start + 1, end - 1), (new_start + 1, new_end - 1), kept)

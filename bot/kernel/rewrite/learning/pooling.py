@@ -1,5 +1,6 @@
 """Gathers the rules that each fix shows, and pools what several fixes agree on."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import get_args
@@ -16,7 +17,7 @@ from bot.kernel.rewrite.learning.relevance import read
 from bot.kernel.rewrite.learning.variants import variants
 from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson, Reach
 from bot.kernel.rewrite.messages import MessageRule
-from bot.kernel.rewrite.pattern import dotted, free_names
+from bot.kernel.rewrite.pattern import dotted, free_names, show
 from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Rewrite, Rule
 from bot.kernel.rewrite.rules.site import Unsure
@@ -54,17 +55,22 @@ def _needs_agreement(taught: LearnedRule, pool: Collection[Rule]) -> bool:
     Such is the class that a bare `except:` gains. It is passed on only once all of several fixes chose it.
     """
     rule = taught.rule
-    if (
-        not isinstance(rule, Rewrite)
-        or not PROGRAMS.get(rule.language)
-        or taught.advised
-        or rule.zone != "code"
-    ):
+    if not isinstance(rule, Rewrite) or taught.advised or rule.zone != "code":
         return False
-    if words_in(rule.pattern) or not (free_names(rule.template) - KEYWORDS or rule.imports):
+    if not (_adds_a_name(rule) if rule.language in PROGRAMS else _changes_product(rule)):
         return False
     rivals = [each for each in pool if isinstance(each, Rewrite) and each.pattern == rule.pattern]
     return len(taught.teachers) < 2 or len(rivals) > 1
+
+
+def _adds_a_name(rule: Rewrite) -> bool:
+    return not words_in(rule.pattern) and bool(free_names(rule.template) - KEYWORDS or rule.imports)
+
+
+def _changes_product(rule: Rewrite) -> bool:
+    """Whether one release of a thing, such as `ubuntu-20.04`, gives way to something of another name."""
+    release = re.fullmatch(r"([A-Za-z]+-)v?\d[\d.]*", show(rule.pattern).strip("'\""))
+    return bool(release and rule.template and not show(rule.template).lstrip("'\"[").startswith(release[1]))
 
 
 def _agreed(one: LearnedRule, other: LearnedRule) -> LearnedRule:

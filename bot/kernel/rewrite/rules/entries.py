@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from posixpath import basename
 from typing import Literal
 
 from bot.kernel.change import lines_of
 from bot.kernel.rewrite.clues import is_distinctive, is_version
-from bot.kernel.rewrite.rules.outline import ITEM, Entry, Outline
+from bot.kernel.rewrite.rules.outline import ITEM, Entry, Outline, subject
 from bot.kernel.rewrite.rules.site import Site
 from bot.kernel.rewrite.source import Source
 from bot.kernel.syntax.lines import BOM, Splice, indent_of
@@ -30,6 +30,32 @@ class Drop:
         return f"an item of {self.under} that holds {self.word} is removed"
 
     def sites(self, source: Source) -> Iterator[Site]:
+        listed = list(self.entries(source))
+        yield from listed
+        if listed and self.under is None and is_version(self.word):
+            yield from self._exclusions(source, listed)
+
+    def _exclusions(self, source: Source, listed: list[Site]) -> Iterator[Site]:
+        """Once a version is out of its list, an exclusion beside that list has nothing to exclude."""
+        outline = Outline(source)
+        lists = {
+            (entry.parent, f"-{key}")
+            for site in listed
+            if (start := outline.at.get(site.lines.start - 1))
+            for entry in start.lineage
+            for key in site.owner
+            if subject(entry.label) == key
+        }
+        for at in source.places[self.word]:
+            line = source.tokens[at].line
+            if (item := outline.item_at(line)) is None or (holder := item.parent) is None:
+                continue
+            keys = {key[1:] for key in outline.owner(line, self.word) if (holder.parent, key) in lists}
+            if keys and (splice := replace(self, under=holder.label)._whole(source, outline, item)):
+                yield Site(splice, range(line, line + 1), frozenset(keys))
+
+    def entries(self, source: Source) -> Iterator[Site]:
+        """The sites, less those that only go along with another."""
         outline = Outline(source)
         for at in source.places.get(self.word, ()):
             line = source.tokens[at].line
@@ -63,9 +89,9 @@ class Drop:
         return self._without(source, outline, entry)
 
     def _without(self, source: Source, outline: Outline, entry: Entry) -> Splice | None:
-        """A key goes with its only child, but a list of versions is never left empty."""
+        """A key goes with the last of its children, but a list of versions is never left empty."""
         parent = entry.parent
-        if parent and parent.parent and len(parent.children) == 1 and self.language == "yaml":
+        if parent and parent.parent and self._empties(source, outline, parent) and self.language == "yaml":
             if self.under is None and entry.label == ITEM:
                 return None
             entry = parent
@@ -76,6 +102,15 @@ class Drop:
             start and not lines[start - 1].strip() and not "".join(lines[entry.end : entry.end + 1]).strip()
         )
         return Splice(_offset(source.text, start - bool(padded)), _offset(source.text, entry.end), "")
+
+    def _empties(self, source: Source, outline: Outline, parent: Entry) -> bool:
+        """Whether every child goes: there is only one, or all hold the word under the same key."""
+        if self.under is None:
+            return len(parent.children) == 1
+        lines = {source.tokens[at].line for at in source.places[self.word]}
+        spans = (range(child.start + 1, child.end + 1) for child in parent.children)
+        keys = [{outline.owner(line, self.word) for line in span if line in lines} for span in spans]
+        return bool(set.intersection(*keys))
 
 
 @dataclass(frozen=True)

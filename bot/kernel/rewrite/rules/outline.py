@@ -12,9 +12,16 @@ _LEAD = re.compile(r"""(?P<indent>[ \t]*)(?P<dash>-(?:[ \t]+|$))?["']?(?P<label>
 _SECTION = re.compile(r"\[\[?[\w\"'][^=]*\](?=\s*(?:[#;]|$))")
 
 
-def stem(key: str) -> str:
-    """`py` and `python-version` are alike, and a plain `version` could be either."""
-    return ANY_KEY if key.lower() in ("version", "versions") else key.lower()[:2]
+def subject(key: str) -> str:
+    """What a key gives the version of: `python` for `PYTHON_VERSION`. A plain `version` could be anything."""
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", key)]
+    return "_".join(word for word in words if word not in ("version", "versions")) or ANY_KEY
+
+
+def are_alike(one: str, other: str) -> bool:
+    """Whether one subject is the other, or its beginning: `py` is like `python`, and `ruby` unlike `rust`."""
+    shorter, longer = sorted((one, other), key=len)
+    return shorter == longer or (len(shorter) > 1 and longer.startswith(shorter))
 
 
 @dataclass(eq=False)
@@ -75,11 +82,16 @@ class Outline:
         self.entries.append(entry)
         self._open = entry
 
+    def item_at(self, line: int) -> Entry | None:
+        """The innermost list item that holds this line."""
+        entry = self.at.get(line - 1)
+        return next((each for each in reversed(entry.lineage) if each.label == ITEM), None) if entry else None
+
     def owner(self, line: int, value: str) -> frozenset[str]:
-        """The stem of the key above `value`. Among exclusions it means the opposite, and gets a minus."""
+        """The subject of the key above `value`. Among exclusions it means the opposite, and gets a minus."""
         entry = self.at.get(line - 1)
         labels = [each.label for each in entry.lineage] if entry else []
         keys = [label for label in labels if label not in (ITEM, "", value)]
         inline = re.findall(rf"""([\w-]+)["']? *[:=] *\[?["']?{re.escape(value)}""", self.lines[line - 1])
         sense = "-" if any(key.startswith(("exclude", "ignore", "skip")) for key in keys) else ""
-        return frozenset(sense + stem(key) for key in inline or keys[-1:])
+        return frozenset(sense + subject(key) for key in inline or keys[-1:])

@@ -11,6 +11,7 @@ from bot.kernel.rewrite.clues import is_distinctive, is_version
 from bot.kernel.rewrite.naming import Moves
 from bot.kernel.rewrite.pattern import Match, Pattern, dotted, matches, show
 from bot.kernel.rewrite.rules.outline import Outline
+from bot.kernel.rewrite.rules.shells import shell_doubt
 from bot.kernel.rewrite.rules.site import Site
 from bot.kernel.rewrite.rules.writing import Writer, taught_import
 from bot.kernel.rewrite.source import CONSTANTS, Source
@@ -185,7 +186,9 @@ class Rewrite:
         # `ruff` as a command is not `ruff` after `pip install`.
         follows = source.value(at - 1) if source.is_operand(at - 1) and not source.starts_line(at) else ""
         common = bool(follows) and not any(is_distinctive(part.value) for part in self.pattern)
-        return replace(site, owner=frozenset({follows}), common=common)
+        old = source.text[site.splice.start : site.splice.end]
+        doubt = site.doubt or shell_doubt(outline, source.tokens[at].line, old, site.splice.text)
+        return replace(site, owner=frozenset({follows}), common=common, doubt=doubt)
 
 
 def _statement(source: Source, start: int, end: int) -> range:
