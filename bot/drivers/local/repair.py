@@ -150,10 +150,10 @@ class Repair:
         self.progress, self.passed = judged.progress, judged.judgement is Judgement.DONE
         if not self.passed:
             files, why = ", ".join(mutation.change.paths[:3]), because(failure) if failure else f" ({lost})"
-            helped = judged.judgement is Judgement.PROGRESS
+            moved_on = judged.judgement is Judgement.PROGRESS
             verdict = (
-                f"the fix to {files} helped, but the check still fails"
-                if helped
+                f"with the fix to {files}, the check fails on another error"
+                if moved_on
                 else f"the check failed with the fix to {files}"
             )
             self.reasons.append(verdict + why)

@@ -48,7 +48,8 @@ def test_a_home_that_cannot_be_written_stops_nothing(evo, store, broken, log, mo
 def test_a_failed_check_says_why(evo, store, broken, log):
     for where, *command in ((broken, "replay"), (store.parent / "teacher", "learn", "HEAD")):
         done = evo(where, *command, "--log", log, "--store", store, "--check", "pyhton -m unittest")
-        assert (done.code, "pyhton" in done.err, done.err.count("\n")) == (1, True, 1)
+        assert done.code == 1
+        assert "pyhton: not found" in "".join(done.err.splitlines()[:2])
 
 
 def test_a_check_ends_before_the_daemon_that_it_starts(tmp_path):
