@@ -130,6 +130,7 @@ def test_a_port_in_use_is_named(start):
         assert f"cannot listen on 127.0.0.1:{port}" in refusal(start("serve", PORT=str(port)))
 
 
+@pytest.mark.full
 def test_serve_takes_a_delivery_to_a_worker_without_redis_installed_and_stops_cleanly(start, tmp_path):
     (tmp_path / "git").symlink_to(shutil.which("git"))
     evo = start("serve", **APP, PATH=str(tmp_path))
@@ -150,6 +151,7 @@ def test_serve_takes_a_delivery_to_a_worker_without_redis_installed_and_stops_cl
 @pytest.mark.skipif(
     not shutil.which("redis-server") or sys.platform != "linux", reason="needs Redis on Linux"
 )
+@pytest.mark.full
 def test_a_killed_serve_leaves_no_process_and_the_next_one_has_its_queue(start):
     first = start("serve", WEBHOOK_SECRET=SECRET)
     assert first.deliver() == 202
@@ -162,6 +164,7 @@ def test_a_killed_serve_leaves_no_process_and_the_next_one_has_its_queue(start):
     assert Jobs(connect((second.home / "redis/url").read_text())).counts().ready == 1
 
 
+@pytest.mark.full
 def test_serve_offers_setup_and_takes_up_the_credentials_that_it_saves(start, redis, redis_process):
     evo = start("serve", REDIS_URL=redis_process.url)
     link = eventually(lambda: re.search(r"http\S+(/setup\?token=(\S+))", evo.out.read_text()))

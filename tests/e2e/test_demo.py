@@ -43,6 +43,7 @@ def test_the_demo_uses_the_configured_model_and_fails_when_a_step_does(tmp_path,
     assert done.stderr.startswith("evo: the demo stopped") and done.stderr.count("\n") == 1
 
 
+@pytest.mark.full
 def test_a_maintainer_drives_the_playground_with_git_and_rest(tmp_path, environment):
     def git(*arguments):
         identity = ["-c", "user.name=Maintainer", "-c", "user.email=maintainer@example.com"]

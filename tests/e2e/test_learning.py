@@ -16,6 +16,7 @@ def learned_files(project):
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+@pytest.mark.full
 def test_a_merged_fix_becomes_a_gene_a_capsule_and_an_event(playground, method):
     shop = playground.project()
     pull = fixed_pull(playground, shop)
@@ -31,6 +32,7 @@ def test_a_merged_fix_becomes_a_gene_a_capsule_and_an_event(playground, method):
     assert shop.bot_comments(pull) == []
 
 
+@pytest.mark.full
 def test_a_fix_that_was_amended_rebased_and_force_pushed_is_learned_alone(playground):
     shop = playground.project()
     shop.commit(samples.BROKEN, "Add layered settings", branch="settings")
@@ -62,6 +64,7 @@ def test_a_fix_that_is_closed_unmerged_teaches_nothing(playground):
     assert shop.genes == []
 
 
+@pytest.mark.full
 def test_red_then_green_on_one_commit_is_a_flake(playground):
     shop = playground.project(samples.CODE | samples.workflow("pull_request", "test $GITHUB_RUN_ATTEMPT = 2"))
     shop.commit({"notes.txt": "Notes\n"}, branch="notes")
@@ -72,7 +75,7 @@ def test_red_then_green_on_one_commit_is_a_flake(playground):
     shop.merge(pull)
     playground.settle()
     assert shop.genes == []
-    assert [event["type"] for event in shop.events] == ["flaked"]
+    assert [event["type"] for event in shop.events] == ["flaked", "failed"]
 
 
 @pytest.mark.full

@@ -21,6 +21,8 @@ from tests.kernel.memory.fixes import clock, fix_of
 from tests.network import nodes
 from tests.network.nodes import OTHER, OUR_SECRET, THEIR_SECRET, THEM, US
 
+pytestmark = pytest.mark.full
+
 PUBLISH = "publish: true\nshare: true\n"
 
 
@@ -72,7 +74,6 @@ def promoted(fix):
     return [replace(fix, case=f"case-{number}", proof="verified") for number in range(3)]
 
 
-@pytest.mark.full
 def test_two_servers_exchange_a_gene_validate_it_and_propagate_its_revocation(network):
     playground = network.playground
     origin = network.repository(network.theirs, PUBLISH, promoted(vouched()), name="origin")
@@ -107,7 +108,6 @@ def test_two_servers_exchange_a_gene_validate_it_and_propagate_its_revocation(ne
     assert "revoked at its origin" in " ".join(shop.bot_comments(red))
 
 
-@pytest.mark.full
 def test_only_promoted_genes_of_public_repositories_that_opted_in_reach_a_peer(network):
     playground, ours = network.playground, network.ours
     private = network.repository(ours, PUBLISH, promoted(fix_of("secret")), name="hidden", private=True)

@@ -26,6 +26,7 @@ def test_a_known_failure_gets_a_draft_that_is_ready_once_green(playground):
     assert shop.genes[0]["successes"] == 2
 
 
+@pytest.mark.full
 def test_the_body_shows_the_error_the_origin_both_runs_and_the_cost(playground):
     shop = taught(playground)
     relapse(shop)
@@ -38,6 +39,7 @@ def test_the_body_shows_the_error_the_origin_both_runs_and_the_cost(playground):
     assert "no model" in pull.body.lower()
 
 
+@pytest.mark.full
 def test_a_red_default_branch_gets_a_pull_request_and_no_push(playground):
     shop = taught(playground)
     red = shop.commit(samples.BROKEN)
@@ -61,6 +63,7 @@ def test_differently_written_code_is_fixed_by_the_learned_rules(playground):
     assert shop.read("report.py", pull.head) == samples.mended(broken)["report.py"]
 
 
+@pytest.mark.full
 def test_a_matrix_with_several_red_jobs_is_one_case(playground):
     matrix = "strategy: {fail-fast: false, matrix: {shard: [1, 2, 3]}}"
     shop = taught(playground, samples.CODE | samples.workflow("pull_request", job=matrix))
@@ -71,6 +74,7 @@ def test_a_matrix_with_several_red_jobs_is_one_case(playground):
     assert (pull.draft, pull.commits, len(shop.bot_comments(red))) == (False, 1, 1)
 
 
+@pytest.mark.full
 def test_ci_that_runs_only_on_pull_requests_to_main_still_proves_the_fix(playground):
     shop = taught(playground, samples.CODE | samples.workflow("{pull_request: {branches: [main]}}"))
     relapse(shop)
@@ -80,6 +84,7 @@ def test_ci_that_runs_only_on_pull_requests_to_main_still_proves_the_fix(playgro
     assert (pull.draft, pull.base) == (False, "again")
 
 
+@pytest.mark.full
 def test_a_replay_that_stays_red_is_withdrawn(playground):
     shop = taught(playground)
     red = relapse(shop, ALSO_WRONG)
@@ -90,6 +95,7 @@ def test_a_replay_that_stays_red_is_withdrawn(playground):
     assert shop.genes[0]["successes"] == 1
 
 
+@pytest.mark.full
 def test_evos_own_red_branch_starts_no_new_case(playground):
     """The replay's CI fails with the very error that the gene answers."""
     repeat = "test $GITHUB_ACTOR != 'evo[bot]' || sed -i s/abc.M/M/ options.py; python -m unittest"
@@ -110,6 +116,7 @@ def test_evos_own_red_branch_starts_no_new_case(playground):
     assert shop.genes[0]["failures"] == 1
 
 
+@pytest.mark.full
 def test_doubled_and_shuffled_deliveries_give_one_pull_request(playground):
     shop = taught(playground)
     red = None
@@ -125,6 +132,7 @@ def test_doubled_and_shuffled_deliveries_give_one_pull_request(playground):
     assert shop.genes[0]["successes"] == 2
 
 
+@pytest.mark.full
 def test_a_fork_gets_the_patch_in_a_comment_and_nothing_is_pushed(playground):
     shop = taught(playground)
     branches = list(shop.repo.branches)
@@ -136,6 +144,7 @@ def test_a_fork_gets_the_patch_in_a_comment_and_nothing_is_pushed(playground):
     assert (shop.bot_pulls, list(shop.repo.branches), fork.head("again")) == ([], branches, red.head_sha)
 
 
+@pytest.mark.full
 def test_a_draft_is_left_alone_until_a_writer_asks_and_a_reader_is_refused(playground):
     shop = taught(playground)
     red = relapse(shop, draft=True)

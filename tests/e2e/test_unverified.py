@@ -5,6 +5,8 @@ import pytest
 from bot.playground import harness, samples
 from tests.e2e.story import fixed_pull, relapse, taught
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture
 def impatient():

@@ -5,6 +5,8 @@ import pytest
 
 from bot.git import BranchBackend, Clone, RefusedError, Repository
 
+pytestmark = pytest.mark.full
+
 WRITER = """
 import sys
 from pathlib import Path

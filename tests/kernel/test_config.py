@@ -119,7 +119,7 @@ def test_the_published_schema_is_current():
 
 
 def test_the_page_lists_every_key_with_its_default():
-    listed = dict(re.findall(r"^\| `([\w.]+)` \| `?([^|]*?)`? ?\| .+ \|$", PAGE, re.MULTILINE))
+    listed = dict(re.findall(r"^\| `([\w.]+)` \| `?([^|\n]*?)`? ?\| .+ \|$", PAGE, re.MULTILINE))
     leaves = {key: field for key, field in keys().items() if "$ref" not in field}
     assert listed.keys() == leaves.keys()
     assert {key: yaml.safe_load(text) for key, text in listed.items()} == {

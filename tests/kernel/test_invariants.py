@@ -6,6 +6,7 @@ from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -23,6 +24,8 @@ from bot.kernel.memory.store import Store
 from bot.kernel.selector import Match, rank
 from bot.kernel.signals import read_log
 from tests.kernel.sample_genes import NOW
+
+pytestmark = pytest.mark.full
 
 LIMITS = Limits(mutations_per_hour=4, open_pull_requests=3, attempts_per_case=2, failures_before_pause=3)
 MODULES = ("imp", "distutils")

@@ -1,9 +1,12 @@
 """The playground's JSON against GitHub's OpenAPI description, as githubkit's models carry it."""
 
+import pytest
 from pydantic import TypeAdapter
 
 from bot.playground import pulls, samples
 from bot.playground.webhooks import PERMISSION_BEHIND
+
+pytestmark = pytest.mark.full
 
 WORKFLOW = """
 on: [push, pull_request]

@@ -12,6 +12,8 @@ from bot import logs
 from bot.queue import Job, Jobs, Metrics
 from tests.redis_process import RedisProcess, eventually
 
+pytestmark = pytest.mark.full
+
 
 class Workers:
     def __init__(self, server, folder):
@@ -107,7 +109,6 @@ def test_a_killed_workers_job_is_retried_and_the_worker_replaced(workers):
     eventually(lambda: workers.jobs.counts().workers >= 2)
 
 
-@pytest.mark.full
 def test_a_wipe_ends_the_running_job_and_the_workers_register_again(workers):
     workers.jobs.put(Job("slow", 1, 1, {"seconds": 60}))
     eventually(lambda: len(workers.noted("slow")) > len(workers.noted("slow-ended")))

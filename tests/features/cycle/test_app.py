@@ -19,6 +19,8 @@ from bot.settings import Settings
 from tests.agent.shop import decide, write
 from tests.e2e.story import approval
 
+pytestmark = pytest.mark.full
+
 ON = "cycle: {enabled: true}\n"
 
 
@@ -97,7 +99,6 @@ def test_a_cycle_killed_after_any_push_resumes(github, shop, on_a_new_machine, m
     assert (len(cycles(shop)), [pull.draft for pull in shop.bot_pulls]) == (1, [False])
 
 
-@pytest.mark.full
 def test_a_change_that_a_maintainer_closed_is_not_chosen_again(github, shop, server, on_a_new_machine):
     on_a_new_machine("cycle")
     [pull] = shop.bot_pulls
@@ -147,7 +148,6 @@ def test_a_scheduled_cycle_pushes_nothing_until_a_writer_has_read_its_diff(
     assert len(server.requests) == 2
 
 
-@pytest.mark.full
 def test_the_next_cycle_waits_until_a_shown_diff_is_declined(wary, on_a_new_machine, monkeypatch):
     on_a_new_machine("cycle")
     later = now() + timedelta(days=2)
@@ -159,7 +159,6 @@ def test_the_next_cycle_waits_until_a_shown_diff_is_declined(wary, on_a_new_mach
     assert (len(cycles(wary)), wary.bot_branches) == (2, [])
 
 
-@pytest.mark.full
 @pytest.mark.parametrize(("author", "role", "pulls"), [("colleague", "write", 1), ("stranger", None, 0)])
 def test_a_cycle_that_a_writer_asked_for_waits_only_if_it_read_an_outsider(
     wary, server, on_a_new_machine, author, role, pulls

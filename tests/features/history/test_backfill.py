@@ -9,6 +9,8 @@ from bot.playground import samples
 from bot.playground.samples import BROKEN, FIX
 from bot.queue import Later
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture
 def veteran(team):

@@ -1,7 +1,11 @@
 import json
 
+import pytest
+
 from bot.playground import samples
 from bot.playground.samples import BROKEN, FIX, differently_broken
+
+pytestmark = pytest.mark.full
 
 ON_PUSH = samples.CODE | samples.workflow("push")
 

@@ -8,6 +8,8 @@ from bot.playground import samples
 from bot.playground.samples import BROKEN, FIX
 from bot.queue import Later
 
+pytestmark = pytest.mark.full
+
 THE_FIX = {
     "settings.py": (
         ["import collections\n", "        if isinstance(value, collections.Mapping):\n"],

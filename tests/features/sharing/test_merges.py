@@ -14,6 +14,8 @@ from bot.playground import samples
 from bot.playground.seed import vouched
 from bot.settings import Settings
 
+pytestmark = pytest.mark.full
+
 BEFORE, AFTER = samples.BROKEN["settings.py"], samples.FIX["settings.py"]
 EXTRA = AFTER + "print('not reviewed')\n"
 
