@@ -8,6 +8,7 @@ from bot.kernel.memory.tally import Counted
 TEACH = "Merge a fix of your own for Evo to learn, or write a gene in `.github/evo/genes`."
 STEPS = {
     ", and the limit is ": "Fix it by hand, or change the limit in `.github/evo.yml`.",
+    " by protected_paths": "Fix it by hand, or change `protected_paths` in `.github/evo.yml`.",
     "the gate refused": "Fix it by hand.",
     "undid this fix": TEACH,
     "closed this fix": TEACH,
