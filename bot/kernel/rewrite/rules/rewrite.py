@@ -221,6 +221,7 @@ def _signature(source: Source, arguments: list[Span] | None) -> str:
 
 
 def _shape(source: Source, arguments: list[Span] | None) -> frozenset[str]:
+    """An overloaded call tends to tell a size from contents, so a string and a list count as one kind."""
     if not arguments:
         return frozenset()
     first = source.tokens[arguments[0][0]]
