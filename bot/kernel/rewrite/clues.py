@@ -51,6 +51,10 @@ class Clues:
             bool(signals) and all(signal.in_dependency for signal in signals),
         )
 
+    def calls_for_successor(self, names: Collection[str]) -> bool:
+        """Whether a name is gone, or is deprecated in favour of one of these."""
+        return bool(self.missing) or ("deprecat" in self.message.lower() and not self.said.isdisjoint(names))
+
     @cached_property
     def missing(self) -> list[Missing]:
         return list(filter(None, map(missing_in, self.message.split("\n"))))

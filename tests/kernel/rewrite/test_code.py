@@ -90,6 +90,13 @@ def test_an_inherited_method_changes_in_every_class_unless_the_repository_define
     assert_replays([teacher], log, {"app.py": site, "b.py": "self.assertSame(1)\n", "base.py": own})
 
 
+def test_a_method_that_a_linter_only_prefers_takes_no_more_arguments_than_the_teacher_showed():
+    said = "Prefer `String#slice()` over `String#substr()`", "unicorn/prefer-string-slice"
+    teacher = fix(eslint(*said, 1), {"a.js": "-|name.substr(1);\n+|name.slice(1);\n"})
+    target = "text.substr(2, 3);\n-|text.substr(5);\n+|text.slice(5);\n"
+    assert_replays([teacher], eslint(*said, 1, 2), {"a.js": target})
+
+
 def test_code_inside_an_interpolation_changes_but_the_text_around_it_does_not():
     target = """
         -|print(f"horn.shout() gives {horn.shout()}")  # horn.shout()

@@ -99,10 +99,11 @@ class Study:
         if old and before.is_key(old[0] + (before.value(old[0]) == ",")) and before.language.code:
             about.append(before.value(before.parent[old[0]] - 1))
         small = max(len(before.raw(*edit.old)), len(after.raw(*edit.new))) < LONGEST_EDIT
-        rule = generalise(alignment, edit) if old and small else None
+        brings = words_of(after.value(at) for at in new) - words_of(about)
+        is_successor = self._clues.calls_for_successor(brings)
+        rule = generalise(alignment, edit, is_successor=is_successor) if old and small else None
         if rule and rule.move:
             rule = self._move(*rule.move, rule.taught(rule.move[1])) if rule.imports else rule
-        brings = words_of(after.value(at) for at in new) - words_of(about)
         return Finding(self.path, rule, _lines(before, old), _lines(after, new), words_of(about), brings)
 
     def _imports(self) -> Iterator[Finding]:

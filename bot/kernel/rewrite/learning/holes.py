@@ -15,15 +15,18 @@ from bot.kernel.syntax.tree import Span
 LONGEST_PATTERN = 40
 
 
-def generalise(alignment: Alignment, edit: Edit) -> Rewrite | None:
-    """The most general rule that still finds its own edit, or None."""
+def generalise(alignment: Alignment, edit: Edit, *, is_successor: bool) -> Rewrite | None:
+    """The most general rule that still finds its own edit, or None.
+
+    `is_successor` says that the new code stands in for the old in every use, and is not just preferred here.
+    """
     before = alignment.before
     edit = _unwrapped(alignment, edit)
     start, end = edit.old
     if not range(*edit.new) and _is_listed(before, start, end):
         edit = replace(edit, old=(start + (before.value(start) == ","), end - (before.value(end - 1) == ",")))
     for holes in (_Holes(alignment, edit).find(), {}):
-        rule = _rule(alignment, edit, holes)
+        rule = _rule(alignment, edit, holes, is_successor)
         if len(rule.pattern) <= LONGEST_PATTERN and any(
             (match[0][0], match[-1][1]) == edit.old
             for match in matches(rule.pattern, before, within=edit.old)
@@ -144,6 +147,13 @@ def _fills_call(source: Source, span: Span) -> bool:
     )
 
 
+def _is_a_methods_only_argument(source: Source, span: Span) -> bool:
+    """Two methods may agree on one argument and differ on the next, as `substr` and `slice` do."""
+    opener = span[0] - 1
+    is_method = source.value(opener - 2) in DOTS and source.root_of(opener - 2) is None
+    return is_method and len(source.arguments(opener)) == 1
+
+
 def _ends_positionals(source: Source, end: int) -> bool:
     return source.value(end) == ")" or (source.value(end) == "," and source.is_key(end + 1))
 
@@ -162,12 +172,13 @@ def _shared_out(echoes: dict[Span, list[Span]]) -> dict[Span, list[Span]]:
     return holes
 
 
-def _rule(alignment: Alignment, edit: Edit, holes: dict[Span, list[Span]]) -> Rewrite:
+def _rule(alignment: Alignment, edit: Edit, holes: dict[Span, list[Span]], is_successor: bool) -> Rewrite:
     before, after = alignment.before, alignment.after
     names: dict[Span, Part] = {}
     for span, echoes in holes.items():
         twins = [other for other in names if not echoes and before.raw(*other) == before.raw(*span)]
         spread = _fills_call(before, span) and all(_ends_positionals(after, end) for _, end in echoes)
+        spread = spread and (is_successor or not _is_a_methods_only_argument(before, span))
         fresh = Part("arguments" if spread and span[0] > edit.old[0] else "hole", ascii_lowercase[len(names)])
         names[span] = names[twins[0]] if twins else fresh
     pattern = _parts(before, edit.old, names)
