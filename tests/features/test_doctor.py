@@ -13,7 +13,7 @@ from bot.tools import workflow
 from tests.redis_process import RedisProcess
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def patient(_github):
     return _github.deploy("Evo patient")
 
