@@ -21,6 +21,8 @@ class Place:
     cause: str
     file: str | None = None
     line: int | None = None
+    outside: bool = False
+    """It has no file because it lies wholly in a dependency, and not because the log gives none."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ def places(failures: Iterable[Failure]) -> set[Place]:
     for failure in (failure for failure in failures if not failure.unfixable):
         found |= set() if failure.signals else {Place(failure.fingerprint)}
         for signal in failure.signals:
-            found |= {Place(signal.fingerprint, *site) for site in signal.sites or [(None, None)]}
+            own = {Place(signal.fingerprint, *site) for site in signal.sites}
+            found |= own or {Place(signal.fingerprint, outside=signal.in_dependency)}
     return found
 
 
@@ -50,7 +53,7 @@ class Edits:
     def remains(self, place: Place, reported: Collection[Place]) -> bool:
         """Whether an error from before the change is still reported, wherever its line has moved."""
         same = [other for other in reported if other.cause == place.cause]
-        if place.file is None or any(other.file is None for other in same):
+        if place.file is None or any(other.file is None and not other.outside for other in same):
             return bool(same)
         lines = {other.line for other in same if other.file == place.file}
         if place.line is None or None in lines:

@@ -25,9 +25,11 @@ from bot.kernel.repair import (
     Try,
     judge,
     next_step,
+    screen,
     survey,
 )
 from bot.kernel.repair.places import predates
+from bot.kernel.signals import read_log
 from bot.kernel.signals.failure import Failure, Signal
 from bot.sources import model
 
@@ -157,6 +159,26 @@ def test_a_gene_whose_own_error_remains_is_blamed():
 def test_what_is_not_the_genes_doing_keeps_its_round(after, options):
     progress = judged_as(after, **options).progress
     assert ([each.provisional for each in progress.kept], progress.blamed) == ([False], ())
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "judgement"),
+    [
+        (["app.py", "vendor/a.py"], ["vendor/a.py"], Judgement.PROGRESS),
+        (["node_modules/a/a.py", "app.py"], ["node_modules/a/a.py"], Judgement.PROGRESS),
+        (["app.py", "vendor/a.py"], ["app.py", "vendor/a.py"], Judgement.STAGNANT),
+        (["vendor/a.py"], ["vendor/b.py"], Judgement.STAGNANT),
+    ],
+)
+def test_the_same_error_in_a_dependency_is_not_the_one_that_was_fixed(before, after, judgement):
+    was, left = (
+        read_log("".join(f"{path}:1:8: F401 `os` imported but unused\n" for path in paths))
+        for paths in (before, after)
+    )
+    problem = replace(problem_of({"app.py": "import os\n"}), failures=(was,))
+    change, aims = Change((FileChange("app.py", "import os\n", "x = 1\n"),)), frozenset(problem.causes)
+    step = screen(problem, Progress(), Mutation(change, "log", "Remove os", "", aims), Policy())
+    assert judge(step.progress, change, [was], [left]).judgement is judgement
 
 
 def test_turning_a_green_check_red_in_code_puts_the_round_in_doubt():
