@@ -114,6 +114,11 @@ _UPDATER = re.compile(r"updater \| |.{0,20}Dependabot encountered |.{0,9}~ start
 _GETS_CODE = re.compile(
     r"(?i)checkout|download-artifact|\bgit (?:clone|fetch|init)\b|repo clone|Run \./|docker "
 )
+_MOVED = re.compile(
+    r"(?is)(?:\bclon(?:e|ing)\b|ls-remote|(?:environment for|git repository) `?http)(?:(?!\bpush\b).){,800}?"
+    r"(?:could not read username|npm \S+ fatal: authentication failed)"
+)
+"""Git also asks who you are when a dependency's repository has moved, and a patch can mend its address."""
 _STEP = "##[group]Run "
 
 
@@ -122,7 +127,7 @@ def obstacle(causes: Sequence[Finding], log: Log, job: Sequence[str]) -> str | N
     # What a dependency updater prints about the project's packages is no failure of this commit.
     if any(_UPDATER.match(line) for line in log.lines[:50]) or any(map(_UPDATER.match, log.lines[-50:])):
         return "it is another bot's job"
-    if _lost_a_hook(causes, log):
+    if _MOVED.search("\n".join(log.lines[-200:])):
         return None
     if sure := [finding for finding in causes if _is_about_code(finding)]:
         reasons = [None if _only_mentions(each) else _said(_ACCESS, each) for each in sure]
@@ -136,12 +141,6 @@ def obstacle(causes: Sequence[Finding], log: Log, job: Sequence[str]) -> str | N
         finding.tool in ("actions", "shell") or finding.kind == "infra" for finding in causes
     )
     return "the job never reads the repository" if _has_no_code(job) and not is_about_workflow else None
-
-
-def _lost_a_hook(causes: Sequence[Finding], log: Log) -> bool:
-    """Git also asks who you are when a repository has moved, and pre-commit's hooks are seldom private."""
-    asks = any("could not read Username" in finding.message for finding in causes)
-    return asks and any("[INFO] Initializing environment for http" in line for line in log.lines)
 
 
 def _has_no_code(job: Sequence[str]) -> bool:

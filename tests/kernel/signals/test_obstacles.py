@@ -95,3 +95,36 @@ def test_a_hook_whose_repository_has_moved_is_no_missing_secret():
     hook = f"[INFO] Initializing environment for https://git.example.com/tools/lint.\nstderr:\n    {asks}"
     assert read_log(actions_job(hook)).unfixable is None
     assert "a secret" in read_log(actions_job(asks)).unfixable
+
+
+REMOTE = "https://git.example.com/tools/lint.git"
+ASKS = "fatal: could not read Username for 'https://git.example.com': terminal prompts disabled"
+REFUSED = f"fatal: Authentication failed for '{REMOTE}/'"
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        f"  Running command git clone --filter=blob:none --quiet {REMOTE} /tmp/lint\n  {ASKS}",
+        f"  cause: failed to clone into: /tmp/db/2f5c\n         --- stderr\n         {ASKS}",
+        f"npm error command git --no-replace-objects ls-remote {REMOTE}\nnpm error {REFUSED}",
+        f"    Updating git repository `{REMOTE}`\n{ASKS}",
+        f"Cloning into 'lint'...\n{ASKS}",
+    ],
+    ids=["pip", "uv", "npm", "cargo", "git"],
+)
+def test_a_dependency_whose_repository_has_moved_is_no_missing_secret(output):
+    assert read_log(actions_job(output)).unfixable is None
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        f"Cloning into 'site'...\n+ git push origin pages\n{ASKS}",
+        f"Cloning into 'lint'...\nremote: Invalid username or token.\n{REFUSED}",
+        f"[command]/usr/bin/git fetch --depth=1 origin\n##[error]{ASKS}",
+    ],
+    ids=["a push", "a refused token", "the checkout"],
+)
+def test_git_may_still_lack_a_secret(output):
+    assert "a secret" in read_log(actions_job(output)).unfixable
