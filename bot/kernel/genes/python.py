@@ -7,7 +7,8 @@ from itertools import takewhile
 from ast_grep_py import SgNode
 
 from bot.kernel.rewrite.declared import Unsure
-from bot.kernel.syntax import Module, parse, with_import, without_import
+from bot.kernel.syntax import Import, Module, parse, with_import, without_import
+from bot.kernel.syntax.editing import is_top
 from bot.kernel.syntax.lines import Splice, line_around, spliced
 from bot.kernel.syntax.tree import kind_of, parts, span, text_of
 
@@ -77,34 +78,66 @@ def with_definition(path: str, text: str, source: str) -> str:
 
 
 def with_function(path: str, text: str, source: str) -> str:
-    name, module = defined_name(source) or "", parse(path, text)
-    snippet = parse("snippet.py", source)
-    for imported in snippet.imports:
+    module, snippet = parse(path, text), parse("snippet.py", source)
+    for imported in (each for each in snippet.imports if not _other_name(module, snippet, each)):
         if imported.head not in module.top_names or _is_package(module, imported.head):
             module = parse(path, with_import(module, imported))
         elif imported not in module.imports:
             raise Unsure(f"{path} has its own {imported.head}")
-    body = source[max((each.end for each in snippet.statements), default=0) :].strip()
-    return _inserted(module, body, module.variables.get(name, [len(module.text)])[0])
+    return _inserted(module, definition_for(module, source), _opening_end(module, snippet))
+
+
+def definition_for(module: Module, source: str) -> str:
+    """A snippet less its imports, with each imported name spelt as the file spells it."""
+    snippet = parse("snippet.py", source)
+    splices = [
+        Splice(at, at + len(imported.local), other)
+        for imported in snippet.imports
+        if (other := _other_name(module, snippet, imported))
+        for at in snippet.variables.get(imported.head, ())
+        if re.match(rf"{re.escape(imported.local)}\b", source[at:])
+    ]
+    return spliced(source, splices)[max((each.end for each in snippet.statements), default=0) :].strip()
+
+
+def _other_name(module: Module, snippet: Module, wanted: Import) -> str | None:
+    """What the file calls the same import, if the added function can rely on that."""
+    start = _opening_end(module, snippet)
+    above = [
+        item.imported for s in module.statements if s.end <= start and is_top(module, s) for item in s.items
+    ]
+    usable = (
+        each.local
+        for each in above
+        if each.path == wanted.path
+        and each.head not in snippet.variables
+        and module.resolve(each.head, start) == each
+    )
+    return None if wanted in above else next(usable, None)
 
 
 def _is_package(module: Module, name: str) -> bool:
     return any(each.head == name == each.path[0] and each.form != "member" for each in module.imports)
 
 
-def _inserted(module: Module, body: str, first_use: int) -> str:
-    """Below the opening imports, which a linter wants first, and above the first use."""
+def _inserted(module: Module, body: str, start: int) -> str:
+    """Below `start`, or above the first statement if that is 0."""
+    at = start or next((span(each)[0] for each in parts(module.root)), len(module.text))
+    rest = module.text[at:]
+    blank = len(re.findall(r"^(?:[ \t]*\r?\n)*", rest)[0])
+    above, below = "\n\n" if start else "", "\n\n" if rest.strip() else ""
+    return spliced(module.text, [Splice(at, at + blank, f"{above}{body}\n{below}")])
+
+
+def _opening_end(module: Module, snippet: Module) -> int:
+    """The end of the opening imports, which a linter wants first, above the snippet's first use."""
+    first_use = module.variables.get(defined_name(snippet.text) or "", [len(module.text)])[0]
     opening = takewhile(
         lambda each: span(each)[1] <= first_use and not each.kind().endswith("_definition"),
         parts(module.root),
     )
     ends = [span(each)[1] for each in opening if _OPENS_FILE.search(each.text())]
-    first = next((span(each)[0] for each in parts(module.root)), len(module.text))
-    start = line_around(module.text, ends[-1], ends[-1])[1] if ends else first
-    rest = module.text[start:]
-    blank = len(re.findall(r"^(?:[ \t]*\r?\n)*", rest)[0])
-    above, below = "\n\n" if ends else "", "\n\n" if rest.strip() else ""
-    return spliced(module.text, [Splice(start, start + blank, f"{above}{body}\n{below}")])
+    return line_around(module.text, ends[-1], ends[-1])[1] if ends else 0
 
 
 def _function_of(decorator: SgNode) -> SgNode:

@@ -114,11 +114,10 @@ def _taken_names(gene: Definition, file: File) -> Iterator[str]:
     """The names of the gene's functions that mean something else in this file."""
     for source in gene.define:
         name = python.defined_name(source) or ""
-        is_ours = source.strip().splitlines()[-1] in file.text and re.search(
-            rf"(def|class) {name}\b", file.text
-        )
-        if name in file.text and not is_ours and name in parse(file.path, file.text).variables:
-            yield name
+        if name in file.text and name in (module := parse(file.path, file.text)).variables:
+            last_line = python.definition_for(module, source).splitlines()[-1]
+            if not (last_line in file.text and re.search(rf"(def|class) {name}\b", file.text)):
+                yield name
 
 
 def _renamed(gene: Definition, rules: Sequence[Rule], old: str, new: str) -> tuple[Definition, list[Rule]]:

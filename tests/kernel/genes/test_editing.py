@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from bot.kernel.change import Files
@@ -97,6 +99,51 @@ def test_a_function_is_added_below_the_imports_and_above_the_comments_of_what_fo
     after = edited(built_in("python.gcd"), {"app.py": before})["app.py"]
     assert after.startswith('"""Sums."""\nimport os\n\n\ndef _gcd(a, b):\n')
     assert after.endswith(" else a\n\n\n# Reduces.\ndef f(a):\n    return _gcd(a, os.sep)\n")
+
+
+APPEND = ("pandas.append", "'DataFrame' object has no attribute 'append'")
+
+
+@pytest.mark.parametrize(
+    ("name", "message", "imports", "use", "expected"),
+    [
+        (*APPEND, "import pandas as pd", "a = pd.DataFrame().append(b)", "return pd.concat("),
+        (
+            "flask.safe-join",
+            "module 'flask' has no attribute 'safe_join'",
+            "import flask\nfrom werkzeug import exceptions, utils as tools",
+            "flask.safe_join(flask.g.a, tools, exceptions)",
+            "raise exceptions.NotFound",
+        ),
+    ],
+)
+def test_an_added_function_uses_the_imports_that_the_file_has(name, message, imports, use, expected):
+    before = f"{imports}\n\n{use}\n"
+    after = edited(built_in(name), {"app.py": before}, message, (("app.py", before.count("\n")),))["app.py"]
+    assert (re.findall(r"(?m)^.*import .*", after), expected in after) == (imports.split("\n"), True)
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "import pandas as parts\n\na = a.append(b)\n",
+        "import pandas as pd\n\npd = pd.append(b)\n",
+        "def f():\n    import pandas as pd\na = a.append(b)\n",
+        "a = 1\n\na = a.append(b)\nimport pandas as pd\n",
+    ],
+    ids=["the function's own name", "a name that is assigned", "in a function", "too late"],
+)
+def test_an_added_function_does_not_use_an_import_that_it_cannot_rely_on(before):
+    after = edited(built_in(APPEND[0]), {"app.py": before}, APPEND[1], (("app.py", 3),))["app.py"]
+    assert ("import pandas\n" in after, "return pandas.concat(" in after) == (True, True)
+
+
+def test_a_function_that_was_added_under_the_files_imports_is_not_added_again():
+    before = "import pandas as pd\n\na = pd.DataFrame().append(b)\n"
+    once = edited(built_in(APPEND[0]), {"app.py": before}, APPEND[1], (("app.py", 3),))["app.py"]
+    more = f"{once}c = a.append(b)\n"
+    twice = edited(built_in(APPEND[0]), {"app.py": more}, APPEND[1], (("app.py", more.count("\n")),))
+    assert twice == {"app.py": f"{once}c = _appended(a, b)\n"}
 
 
 def test_an_added_function_is_not_rewritten_to_call_itself():
