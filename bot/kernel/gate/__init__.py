@@ -9,6 +9,7 @@ from bot.kernel.change import EXECUTABLE, REGULAR, Change, FileChange, is_safe_p
 from bot.kernel.config import Config
 from bot.kernel.gate.definitions import edited_checks
 from bot.kernel.gate.imports import needed_imports
+from bot.kernel.gate.mocks import mocked_failures
 from bot.kernel.gate.refusal import Refusal, Rule
 from bot.kernel.gate.reported import gone
 from bot.kernel.gate.source import Source
@@ -31,6 +32,7 @@ __all__ = [
     "changed_expectations",
     "is_test",
     "judge",
+    "mocked_failures",
     "needed_imports",
     "respelt_names",
     "undoing",

@@ -130,6 +130,7 @@ def _refusals(problem: Problem, mutation: Mutation, policy: Policy) -> Iterator[
     dead_code = any(gate.DEAD_CODE.search(signal.message) for signal in failure.signals)
     yield from gate.undoing(whole, problem.under_review, dead_code=dead_code)
     yield from _harms(problem, mutation)
+    yield from gate.mocked_failures(mutation.change, problem.failure, problem.tree)
     if policy.new_behaviour and not mutation.by_model:
         yield from gate.changed_expectations(mutation.change, problem.failure)
     if refusal := gate.judge(
