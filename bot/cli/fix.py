@@ -59,6 +59,8 @@ def fix(
 
 def _why_not(repair: "Fixing") -> tuple[str, list[str]]:
     """The outcome, and the reasons behind it."""
+    if repair.workspace.harm:
+        return repair.workspace.harm, []
     if repair.stop:
         return repair.stop.reason, []
     if not repair.problem.failures:

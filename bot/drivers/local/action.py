@@ -89,6 +89,8 @@ def _repaired(workspace: LocalWorkspace) -> Replayed:
     problem = local.problem(failure, case, workspace.check)
     repair = Repair(workspace, problem, case)
     repair.start()
+    if workspace.harm:
+        return Replayed([workspace.harm])
     if not repair.passed:
         reasons = repair.reasons if failure else ["the check passes when it is run again"]
         return Replayed(list(dict.fromkeys(reasons)))

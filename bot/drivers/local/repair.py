@@ -99,11 +99,11 @@ class Repair:
         if self.problem.failures:
             self.advance()
         else:
-            self.passed = bool(self.workspace.edited_by_check)
+            self.passed = bool(self.workspace.edited_by_check) and not self.workspace.harm
 
     def advance(self, among: Sequence[FixSource] = sources.KNOWN) -> Ask | None:
         """Take steps until the check passes, nothing is left, or it is the model's turn."""
-        while not self.passed:
+        while not (self.passed or self.workspace.harm):
             step = self.next(among)
             try:
                 if isinstance(step, Run):
@@ -140,7 +140,7 @@ class Repair:
         ran = self.workspace.run_check_with(self.last_tried, by_model=by_model)
         failure = (failure_in or self.workspace.failure)(ran)
         after = [failure] if failure else []
-        lost = None if failure else self._lost_tests(ran)
+        lost = None if failure else self._lost_tests(ran) or self.workspace.harm
         if failure or lost:
             self.workspace.trial.take_back()
         unfixed = self._unfixed(after)

@@ -30,7 +30,7 @@ class Replayed:
 def preview(workspace: LocalWorkspace, failure: Failure | None, gene: str | None = None) -> Replayed:
     """The first fix that a replay would try. It runs no tool, and changes nothing."""
     repair = _open(workspace, failure, gene)
-    if not repair.problem.failures:
+    if workspace.harm or not repair.problem.failures:
         return _declined(repair)
     repair.policy = replace(repair.policy, cannot_run=lambda tool: "Evo runs tools only to check their fix")
     step = repair.next()
@@ -82,6 +82,8 @@ def _open(workspace: LocalWorkspace, failure: Failure | None, gene: str | None) 
 
 
 def _declined(repair: Repair) -> Replayed:
+    if repair.workspace.harm:
+        return Replayed([repair.workspace.harm])
     if not repair.problem.failures:
         return Replayed(["the check passes already"])
     waiting = repair.waiting.mutation if repair.waiting else None

@@ -15,6 +15,7 @@ from bot.drivers.local.checkout import Checkout, open_store, require_command
 from bot.drivers.local.sandbox import Ran
 from bot.drivers.local.trial import Trial, exclusive
 from bot.git.scratch import scratch
+from bot.kernel import gate
 from bot.kernel.change import Change, Files, Tree
 from bot.kernel.errors import EvoError
 from bot.kernel.memory.events import Spent
@@ -51,6 +52,9 @@ class LocalWorkspace:
         self._seconds = 0.0
         self.edited_by_check = Change()
         """What changed during the first run of the check, if that run failed."""
+        self.harm: str | None = None
+        """Why no run of the check proves anything any more: it made an edit that the gate refuses."""
+        self._named: set[str] = set()
         self._ledger = self.local.tree.git_directory / "evo-spending"
         if self._ledger.exists():
             self._deduct_ledger()
@@ -170,8 +174,21 @@ class LocalWorkspace:
         run = partial(sandbox.run, self.check or "", Path.cwd(), self._withheld, inside, seconds=seconds)
         before = self.local.uncommitted()
         ran = run()
-        edits = Change() if ran.passed else before.reversed().then(self.local.uncommitted())
-        return run() if edits else ran, edits
+        edits = before.reversed().then(self.local.uncommitted())
+        if mended := bool(edits) and not ran.passed:
+            ran = run()
+            edits = before.reversed().then(self.local.uncommitted())
+        self._review(edits)
+        return ran, edits if mended else Change()
+
+    def _review(self, edits: Change) -> None:
+        """A check's edit cannot be told from one that its user saved meanwhile, so it is never taken back."""
+        if new := [path for path in edits.paths if path not in self._named]:
+            self._named.update(new)
+            more = f" and {len(new) - 5} more" if len(new) > 5 else ""
+            self.say(f"{', '.join(new[:5])}{more} changed while the check ran. That is not Evo's edit.")
+        if edits and not self.harm and (refusal := gate.harm(edits, self.local.tree)):
+            self.harm = f"review what changed while the check ran: {refusal}"
 
     def _cannot_run(self, tool: RunTool) -> str | None:
         if self.check is None:

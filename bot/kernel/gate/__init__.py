@@ -5,7 +5,7 @@ from itertools import chain
 
 from pathspec import GitIgnoreSpec
 
-from bot.kernel.change import EXECUTABLE, REGULAR, Change, FileChange, is_safe_path
+from bot.kernel.change import EXECUTABLE, REGULAR, Change, FileChange, Tree, is_safe_path
 from bot.kernel.config import Config
 from bot.kernel.gate.definitions import edited_checks
 from bot.kernel.gate.imports import needed_imports
@@ -30,6 +30,7 @@ __all__ = [
     "Refusal",
     "beyond_limits",
     "changed_expectations",
+    "harm",
     "is_test",
     "judge",
     "mocked_failures",
@@ -83,6 +84,12 @@ def unlearnable(
         _unproven(change, failure),
     )
     return next(refusals, None)
+
+
+def harm(change: Change, tree: Tree) -> Refusal | None:
+    """How an edit that is not Evo's own breaks the program, or stops a test. `tree` has it applied."""
+    refusals = chain(needed_imports(change, tree), _weakening(change, None))
+    return next((each for each in refusals if each.rule in ("behaviour", "weakening")), None)
 
 
 def _unfit(change: Change) -> Iterator[Refusal]:

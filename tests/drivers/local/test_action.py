@@ -13,6 +13,7 @@ import pytest
 
 from bot.playground import samples
 from bot.playground.seed import seed, vouched
+from tests.drivers.local.test_repair import HOOK, PASSED_ON
 from tests.tools.projects import require
 
 ROOT = Path(__file__).parents[3]
@@ -97,6 +98,12 @@ def test_what_a_failed_check_has_mended_itself_is_the_fix(act, repository):
     code, summary = act(project, "! grep -q ' $' app.py || ! sed -i 's/ $//' app.py")
     assert (code, "+x = 1\n" in summary, "version" in summary) == (0, True, False)
     assert project.git("diff", "--name-only").split() == ["app.py", "version"]
+
+
+def test_an_import_that_the_check_removed_and_the_program_needs_is_no_fix(act, repository):
+    project = repository("project", PASSED_ON)
+    code, summary = act(project, HOOK)
+    assert (code, "another file takes it" in summary, project.git("status", "--porcelain")) == (1, True, "")
 
 
 def test_what_the_job_s_set_up_changed_stays_and_is_no_fix(act, repository):

@@ -1,6 +1,7 @@
 """Rounds on the user's work tree."""
 
 import json
+import sys
 
 import pytest
 
@@ -45,6 +46,40 @@ def test_a_check_that_mends_files_itself_is_run_again(evo, store, broken, comman
         ["check"],
         ["app.py"],
     )
+
+
+RUFF = f"{sys.executable} -m ruff check -q --no-cache --isolated --select F401 --fix"
+HOOK = f"{RUFF} --exit-non-zero-on-fix lib.py"
+PASSED_ON = {"lib.py": "from json import loads\n\nx = 1\n", "user.py": "from lib import loads\n\nloads\n"}
+STAYS = "lib.py changed while the check ran"
+NEEDED = "the import of loads in lib.py looks unused, but another file takes it from there"
+
+
+@COMMANDS
+@pytest.mark.parametrize(
+    "check", [HOOK, f"{RUFF} lib.py", f"{HOOK} && {{renamed}}", f"{{renamed}} && {HOOK}"]
+)
+def test_a_check_that_does_harm_proves_nothing_and_its_edit_is_left_to_the_user(
+    evo, store, broken, renamed, command, check
+):
+    broken.commit(PASSED_ON)
+    done = evo(broken, command, "--check", check.format(renamed=renamed), "--store", store)
+    assert (done.code, STAYS in done.err, done.err.count(NEEDED)) == (1, True, 1)
+    assert broken.git("diff", "--name-only") == "lib.py"
+    assert [(gene["successes"], gene["failures"]) for gene in genes(evo, store)] == [(0, 0)]
+
+
+@COMMANDS
+@pytest.mark.parametrize(
+    ("check", "code"), [(f"{RUFF} lib.py", 1), (f"{HOOK} && false", 1), (f"{{renamed}} && {HOOK}", 0)]
+)
+def test_whatever_a_check_changes_is_named_however_the_run_ends(
+    evo, store, broken, renamed, command, check, code
+):
+    broken.commit({"lib.py": "import os\n\nx = 1\n"})
+    done = evo(broken, command, "--check", check.format(renamed=renamed), "--store", store)
+    assert (done.code, done.err.count(STAYS)) == (code, 1)
+    assert "import os" not in (broken.path / "lib.py").read_text()
 
 
 def test_what_is_saved_while_a_fixer_runs_is_neither_lost_nor_part_of_the_fix(evo, broken, tmp_path):
