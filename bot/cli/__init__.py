@@ -25,6 +25,8 @@ MODULES = (
     "genome",
     "doctor",
 )
+QUICK = ("run", "signals")
+"""These go around typer, which takes 0.1 s to build a command. It still gives their help and errors."""
 
 
 def build() -> typer.Typer:
@@ -42,9 +44,11 @@ def build() -> typer.Typer:
 
 def main() -> None:
     try:
-        if sys.argv[1:2] == ["run"]:
-            importlib.import_module("bot.cli.run").run_if_well_formed(sys.argv[2:])
+        if sys.argv[1:] and sys.argv[1] in QUICK:
+            importlib.import_module(f"bot.cli.{sys.argv[1]}").run_if_well_formed(sys.argv[2:])
         sys.exit(build()(sys.argv[1:] or ["--help"], prog_name="evo", standalone_mode=False))
+    except typer.Exit as end:
+        sys.exit(end.exit_code)
     except typer.TyperException as misuse:
         _fail(f"{misuse.format_message().rstrip('.')}. See evo --help.")
     except EvoError as error:

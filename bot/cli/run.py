@@ -43,7 +43,6 @@ def run(
 
 
 def run_if_well_formed(arguments: list[str]) -> None:
-    """Go around typer, which takes 0.1 s to build a command. It still gives the help and the errors."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     parser.add_argument("--fix", action="store_true")
     parser.add_argument("--store", type=folder_named)

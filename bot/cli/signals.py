@@ -41,6 +41,13 @@ def signals(
         say("\n".join(_as_text(failure)))
 
 
+def run_if_well_formed(arguments: list[str]) -> None:
+    logs = [each for each in arguments if each not in ("--json", "--warnings")]
+    if len(logs) == 1 and (logs[0] == "-" or not logs[0].startswith("-")):
+        signals(logs[0], "--json" in arguments, "--warnings" in arguments)
+        raise typer.Exit
+
+
 def _matchers(root: Path | None) -> tuple["Matcher", ...]:
     from bot.cli.inputs import read_text
 

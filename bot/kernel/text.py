@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
-
-import jinja2
+from typing import TYPE_CHECKING, Any
 
 from bot.kernel import inert
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 class Markdown(str):
@@ -40,7 +41,9 @@ class Templates:
             self._environment.get_template(name)
 
     @cached_property
-    def _environment(self) -> jinja2.Environment:
+    def _environment(self) -> "jinja2.Environment":
+        import jinja2  # It is slow to import, and most commands render nothing.
+
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader(self._package),
             undefined=jinja2.StrictUndefined,

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bot.agent import Model
 from bot.drivers.local import sandbox, tools
 from bot.drivers.local.checkout import Checkout, open_store, require_command
 from bot.drivers.local.sandbox import Ran
@@ -22,6 +22,9 @@ from bot.kernel.memory.events import Spent
 from bot.kernel.repair import Mutation, Policy, RunTool
 from bot.kernel.signals.failure import Failure
 from bot.settings import Settings
+
+if TYPE_CHECKING:
+    from bot.agent import Model
 
 SHORTEST_LIMIT_SECONDS = 60
 
@@ -43,7 +46,7 @@ class LocalWorkspace:
         require_command(check)
         self.local, self.check, self.say = Checkout(store), check, say
         self.settings = Settings.local(model=with_model)
-        self.model = Model.configured(self.settings) if with_model else None
+        self.model = _model(self.settings) if with_model else None
         self.secrets = self.local.secrets = (*self.local.secrets, *self.settings.secrets)
         self._withheld = self.secrets if with_model else None
         self._store, self._sandboxed = store and store.resolve(), sandboxed
@@ -199,6 +202,12 @@ class LocalWorkspace:
         files = (self.local.tree.root / path for path in mutation.change.paths)
         inside = self._store and any(file.is_relative_to(self._store) for file in files)
         return "the fix edits Evo's store" if inside else None
+
+
+def _model(settings: Settings) -> "Model | None":
+    from bot.agent import Model  # It is slow to import, and a replay has no use for it.
+
+    return Model.configured(settings)
 
 
 def _alike(inside: Failure, outside: Failure | None) -> bool:
