@@ -177,12 +177,12 @@ def _weakening(change: Change, failure: Failure | None) -> Iterator[Refusal]:
 
 def _unproven(change: Change, failure: Failure | None) -> Iterator[Refusal]:
     """A person's commit may also update tests and settings, so long as those edits are not the fix."""
-    doubts = []
+    doubtful = False
     for refusal in _weakening(change, failure):
         if refusal.rule == "weakening" or failure is None:
             yield refusal
-        doubts.append(refusal)
-    if doubts and failure:
+        doubtful = True
+    if doubtful and failure:
         fix = isolate(change, failure).change
         yield from _weakening(fix or change, failure)
 

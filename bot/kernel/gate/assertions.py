@@ -15,6 +15,7 @@ from bot.kernel.gate.source import (
     indent,
     line_end,
     line_start,
+    rest_of_line,
 )
 from bot.kernel.gate.suite import NEVER
 
@@ -74,8 +75,8 @@ def assertions(source: Source, start: int, end: int) -> Iterator[Assertion]:
         blocks = [line_start(code, found.start()), *enclosing(code, found.start(), start)]
         heads = [
             line,
-            code[done : line_end(code, done)],
-            *(code[at : line_end(code, at)] for at in blocks[1:]),
+            rest_of_line(code, done),
+            *(rest_of_line(code, at) for at in blocks[1:]),
         ]
         text = _uniform(source.bare[found.start() : done])
         if _unfinished(source, found, done) or _cannot_fail(found[0], operands):

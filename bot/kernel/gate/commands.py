@@ -110,10 +110,8 @@ class Command:
 def same_demands(old: str, new: str, gone: Gone) -> bool:
     """Whether a tool checks as much with the `new` arguments as with the `old`."""
     before, after = _arguments(old), _arguments(new)
-    lost, came = (
-        [word for word in before if word not in after],
-        [word for word in after if word not in before],
-    )
+    lost = [word for word in before if word not in after]
+    came = [word for word in after if word not in before]
     for word in list(lost):
         name, _, value = word.partition("=")
         other = next((each for each in came if each.partition("=")[0] == name), None)
@@ -184,8 +182,9 @@ def commands(
             elif re.match(r"(?:if|while|for|case) ", text):
                 conditions.append(text)
             own = _hidden_by(words[last:], "pipefail" in script or "shell: bash" in guards, stops)
-            own += ["a failure before it"] if first >= 0 and words[first] == "||" else []
-            if not (own[-1:] == ["a failure before it"] and text in ("exit", "false")):
+            if after_failure := first >= 0 and words[first] == "||":
+                own.append("a failure before it")
+            if not (after_failure and text in ("exit", "false")):
                 yield from _command(text, guards | {*conditions, *own})
 
 

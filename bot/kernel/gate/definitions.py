@@ -88,9 +88,10 @@ def edited_checks(versions: Versions, gone: Gone) -> Iterator[Refusal]:
     new_facts = {
         normal(f): (f, old.path) for old, _, now in read if old.path not in is_new_ci for f in now.facts
     }
-    known = {fact[0]: found for fact, found in (old_facts | new_facts).items()}
+    written = old_facts | new_facts
+    by_keys = {fact[0]: found for fact, found in written.items()}
     for verb, fact in unknown_edits(old_facts, new_facts, gone):
-        (keys, _), path = (old_facts | new_facts).get(fact) or known[fact[0]]
+        (keys, _), path = written.get(fact) or by_keys[fact[0]]
         yield _refusal(f"{verb} `{'.'.join(keys[-2:])[:60]}: {fact[1][:60]}`", path)
 
 
@@ -162,7 +163,8 @@ def _read_makefile(text: str, found: Definition) -> None:
     text = text.replace("\\\n", " ")
     variables = _variables(re.sub(r"(?m)^ .*", "", text))
     for target, needs, recipe in RULE.findall(text):
-        ran = list(commands(recipe, variables, frozenset({f"make {target.strip()}"}), stops=False))
+        guards = frozenset({f"make {target.strip()}"})
+        ran = list(commands(recipe, variables, guards, stops=False))
         if target == ".IGNORE":
             found.facts.append(((target,), needs))
         elif target[0] != "." and (
@@ -171,7 +173,7 @@ def _read_makefile(text: str, found: Definition) -> None:
             found.commands += ran
         for need in expanded(needs, variables).split() if target[0] != "." else ():
             if CHECK.search(need) or CHECK.search(target):
-                found.commands.append(Command(f"make {need}", frozenset({f"make {target.strip()}"})))
+                found.commands.append(Command(f"make {need}", guards))
     steering = {
         name: value for name, value in variables.items() if re.search(r"MAKEFLAGS|SHELL|ADDOPTS", name)
     }

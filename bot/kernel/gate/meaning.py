@@ -40,33 +40,9 @@ FILLER = re.compile(
     r"assert(?:ions|that)?|require|expect|should|failunless|^to|[_!.]|havebeen|(?<=^be)(?=called)"
 )
 SYNONYMS = {"becalled": "called", "lastcalled": "calledlast", "almostequals": "almostequal", "failif": "not"}
-JUDGING = {
-    "all",
-    "any",
-    "min",
-    "max",
-    "len",
-    "abs",
-    "round",
-    "bool",
-    "type",
-    "set",
-    "sorted",
-    "approx",
-    "not",
-}
-JUDGING |= {
-    "startswith",
-    "endswith",
-    "lower",
-    "upper",
-    "strip",
-    "anything",
-    "objectContaining",
-    "and",
-    "or",
-    "in",
-}
+_BUILT_IN = "all any min max len abs round bool type set sorted not and or in"
+_METHODS = "approx startswith endswith lower upper strip anything objectContaining"
+JUDGING = {*_BUILT_IN.split(), *_METHODS.split()}
 """Functions that decide how values compare, so that renaming one changes the demand."""
 
 Tokens = tuple[str, ...]

@@ -107,6 +107,12 @@ def gained(versions: Versions, find: Callable[[Source], Counter[str]]) -> Iterat
         yield thing, next(path for path, before, after in found if after[thing] > before[thing])
 
 
+def gaining(versions: Versions, pattern: re.Pattern[str]) -> Iterator[str]:
+    """A file where code matches more often, if the change as a whole has more matches."""
+    found = gained(versions, lambda source: Counter(matches=len(pattern.findall(source.code))))
+    return (path for _, path in found)
+
+
 def closing(code: str, start: int) -> int:
     """The offset just past the bracket that closes the one at `start`, or else the end of its line."""
     depth = 0
@@ -124,6 +130,10 @@ def line_start(code: str, offset: int) -> int:
 def line_end(code: str, offset: int) -> int:
     end = code.find("\n", offset)
     return len(code) if end < 0 else end
+
+
+def rest_of_line(code: str, offset: int) -> str:
+    return code[offset : line_end(code, offset)]
 
 
 def indent(code: str, offset: int) -> int:

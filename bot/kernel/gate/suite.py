@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from bot.kernel.gate.source import Source, block_end, closing, enclosing, indent, line_end, line_start
+from bot.kernel.gate.source import (
+    Source,
+    block_end,
+    closing,
+    enclosing,
+    indent,
+    line_end,
+    line_start,
+    rest_of_line,
+)
 
 TEST_FILE = re.compile(
     r"(?i:(?:^|/)(?:tests?|test[-_]?data|testing|specs?|__tests__|e2e)/|(?:^|[/._-])(?:conf)?(?:tests?|specs?)[._-][^/]*$)"
@@ -91,7 +100,7 @@ def _declared(source: Source) -> Iterator[Test]:
     named_well = bool(re.search(COLLECTED.get(source.language, ""), source.path))
     for header in re.finditer(HEADERS[source.language], code, re.MULTILINE):
         outer = list(enclosing(code, header.start()))
-        lines = [code[start : line_end(code, start)] for start in outer]
+        lines = [rest_of_line(code, start) for start in outer]
         if any(NEVER.search(line) or (source.language == "python" and "def " in line) for line in lines):
             continue
         first = _first_marker(code, header.start())
@@ -152,7 +161,7 @@ def _first_marker(code: str, offset: int) -> int:
     above = start
     while above:
         above = line_start(code, above - 1)
-        line = code[above : line_end(code, above)]
+        line = rest_of_line(code, above)
         if not line.strip() or indent(code, above) > level:
             continue
         if indent(code, above) != level or not MARKER.match(line):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from bot.kernel.gate.refusal import Refusal, weakening
-from bot.kernel.gate.source import Source, Versions, gained
+from bot.kernel.gate.source import Source, Versions, gained, gaining
 
 IN_COMMENTS = {
     "noqa": r"#\s*(?:(?:ruff|flake8)\s*[:=]\s*noqa|noqa\b(?!\s*:\s*[A-Z]+\d))",
@@ -35,7 +35,7 @@ def suppressions(versions: Versions) -> Iterator[Refusal]:
     for name, path in gained(code, _blankets):
         yield weakening(f"adds a blanket ignore ({name})", path)
     surviving = [(new, old) for old, new in code if new.raw is not None]
-    for _, path in gained(surviving, lambda source: Counter(deny=len(DENIAL.findall(source.code)))):
+    for path in gaining(surviving, DENIAL):
         yield weakening("stops denying warnings", path)
 
 

@@ -11,7 +11,16 @@ from bot.kernel.gate.layout import is_only_formatted
 from bot.kernel.gate.meaning import tokens
 from bot.kernel.gate.refusal import Refusal, Rule, weakening
 from bot.kernel.gate.reported import Gone
-from bot.kernel.gate.source import Source, Versions, block_end, enclosing, gained, line_end, line_start
+from bot.kernel.gate.source import (
+    Source,
+    Versions,
+    block_end,
+    enclosing,
+    gained,
+    gaining,
+    line_start,
+    rest_of_line,
+)
 from bot.kernel.gate.suite import COLLECTED, Test, holds_tests, tests_in
 
 SKIP = re.compile(
@@ -180,7 +189,7 @@ def _exits(test: Test) -> int:
     for way in LEAVES.finditer(code, max(test.body - 1, 0), test.end):
         first = line_start(code, way.end() - 1)
         outer = [at for at in enclosing(code, first, test.start) if at >= test.body]
-        heads = [code[at : line_end(code, at)] for at in outer] + [code[max(first, test.body) : way.start()]]
+        heads = [rest_of_line(code, at) for at in outer] + [code[max(first, test.body) : way.start()]]
         nested = any(FUNCTION.search(head) and not RUNS_A_TEST.search(head) for head in heads)
         failed = bool(outer) and ASSERTION.search(code, outer[0], way.start())
         count += (
@@ -200,13 +209,13 @@ def _around_tests(
     """What lies between the tests: fixtures, shared assertions, and markers on a class or a whole file."""
     tested = [(old, new) for old, new in versions if holds_tests(old) or holds_tests(new)]
     rests = [(_without(old, olds), _without(new, news)) for old, new in tested]
-    for _, path in gained(tested, lambda source: Counter(only=len(FOCUS.findall(source.code)))):
+    for path in gaining(tested, FOCUS):
         yield weakening("runs only some of the tests", path)
-    for _, path in gained(rests, lambda source: Counter(skip=len(SKIP.findall(source.code)))):
+    for path in gaining(rests, SKIP):
         yield weakening("skips tests", path)
     # Outside its tests, a Rust file is the product.
     support = [(old, new) for old, new in rests if old.language != "rust"]
-    for _, path in gained(support, lambda source: Counter(quit=len(re.findall(QUIT, source.code)))):
+    for path in gaining(support, re.compile(QUIT)):
         yield weakening("ends the test run early", path)
     for _, path in gained([pair for pair in tested if pair[1].language == "python"], _hooks):
         yield weakening("changes how tests are collected or run", path)
@@ -222,7 +231,7 @@ def _around_tests(
             _compared(was, now, elsewhere, gone) if now.source.text.strip() or was.assertions else ()
         ):
             yield _refusal(rule, f"{fault} the code around the tests", now.source.path)
-    for _, path in gained(tested, lambda source: Counter(alias=len(SKIP_ALIAS.findall(source.code)))):
+    for path in gaining(tested, SKIP_ALIAS):
         yield weakening("skips tests under another name", path)
     may_have_moved = any(old.raw is None for old, _ in tested)
     for old, new in tested:
