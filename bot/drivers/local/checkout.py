@@ -19,8 +19,7 @@ from bot.kernel.memory.folder import FolderBackend
 from bot.kernel.memory.log import sha256
 from bot.kernel.memory.store import Store
 from bot.kernel.repair import Problem
-from bot.kernel.rewrite.places import MANIFESTS
-from bot.kernel.rewrite.rules.dependencies import holds_requirements
+from bot.kernel.rewrite.rules.dependencies import is_manifest
 from bot.kernel.signals import read_log
 from bot.kernel.signals.failure import Failure
 from bot.kernel.signals.matcher import Matcher
@@ -132,8 +131,7 @@ class Checkout:
 
     def _pins_under_review(self) -> Change:
         """On the default branch a fix may mend a line that was just broken, but not take an upgrade back."""
-        files = self._under_review()
-        return Change(tuple(f for f in files if Path(f.path).name in MANIFESTS or holds_requirements(f.path)))
+        return Change(tuple(file for file in self._under_review() if is_manifest(file.path)))
 
     def _config_text(self) -> str | None:
         def read(path: str) -> str | None:

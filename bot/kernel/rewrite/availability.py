@@ -2,11 +2,10 @@
 
 import re
 from itertools import islice
-from posixpath import basename
 
 from bot.kernel.change import Tree
-from bot.kernel.rewrite.places import MANIFESTS, is_ours
-from bot.kernel.rewrite.rules.dependencies import holds_requirements
+from bot.kernel.rewrite.places import is_ours
+from bot.kernel.rewrite.rules.dependencies import is_manifest
 from bot.kernel.syntax import Import, Project, language_of, parse
 from bot.kernel.syntax.imports import starts_with
 
@@ -48,7 +47,7 @@ def _is_imported(imported: Import, user: str, tree: Tree) -> bool:
 
 
 def _is_declared(root: str, tree: Tree) -> bool:
-    manifests = (path for path in tree.paths() if basename(path) in MANIFESTS or holds_requirements(path))
+    manifests = filter(is_manifest, tree.paths())
     mention = re.compile(rf"(?i)(?<![\w./-]){re.escape(root).replace('_', '[-_]')}(?![\w-])")
     go_modules = re.findall(r"(?m)^\s*(?:module |require )?(\S+/\S+)", tree.read("go.mod") or "")
     in_go_module = any(root.startswith(f"{each}/") for each in go_modules)

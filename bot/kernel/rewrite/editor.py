@@ -152,7 +152,7 @@ class Editor:
         picky = taught.reach == "alike" or bool(keys)
         signatures = taught.signatures and {*taught.signatures, *(site.signature for site in named)}
         for site in sites:
-            if source.text[site.splice.start : site.splice.end] == site.splice.text and not site.imports:
+            if not (site.changes(source.text) or site.imports):
                 continue
             if site in named:
                 yield Option(taught, site, True)
@@ -277,10 +277,8 @@ class Editor:
                 paths = (item.imported.path for each in firm for item in each.items)
                 left = any(f"{dot.join(path)}{dot}".startswith(retired + dot) for path in paths)
             else:
-                outline, lines = (
-                    Outline(source),
-                    [source.tokens[at].line for at in source.places.get(retired, ())],
-                )
+                outline = Outline(source)
+                lines = (source.tokens[at].line for at in source.places.get(retired, ()))
                 keys = {key.lstrip("-") for line in lines for key in outline.owner(line, retired)}
                 left = any(are_alike(key, owner) for key in keys for owner in owners)
             if left:

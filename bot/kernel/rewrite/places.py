@@ -8,6 +8,7 @@ from bot.kernel.change import Tree
 from bot.kernel.lockfiles import is_lock_file
 from bot.kernel.signals.failure import Signal
 
+LARGEST_FILE = 500_000
 MANIFESTS = {"pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml", "Gemfile"}
 _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|node_modules|third[_-]party|site-packages|\.venv)/|\.min\.js$")
 _SUPPORT = re.compile(r"(^|/)(tests?|docs?|ci|scripts|\.\w+)(/|$)")
@@ -33,11 +34,11 @@ def resolve(named: str, paths: Iterable[str], log: str = "") -> str | None:
         return max(above, key=len)
     below = [path for path in alike if path.endswith(f"/{named}")]
     if len(below) > 1:
-        below = [path for path in below if _mentions(log, path.removesuffix(f"/{named}"))]
+        below = [path for path in below if mentions_folder(log, path.removesuffix(f"/{named}"))]
     return below[0] if len(below) == 1 else None
 
 
-def _mentions(log: str, folder: str) -> bool:
+def mentions_folder(log: str, folder: str) -> bool:
     return bool(re.search(rf"(?<![\w.-]){re.escape(folder)}(?![\w-])", log))
 
 

@@ -1,9 +1,8 @@
 """The ranked candidates that one gene offers."""
 
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from posixpath import basename
 from typing import Literal
 
 from bot.kernel.change import Change, Edited, FileChange, Tree
@@ -11,10 +10,10 @@ from bot.kernel.rewrite.clues import Clues
 from bot.kernel.rewrite.learning.attribution import isolate
 from bot.kernel.rewrite.learning.relevance import is_generic
 from bot.kernel.rewrite.lesson import Example, LearnedRule, Lesson
-from bot.kernel.rewrite.places import MANIFESTS, Packages, Surveyed
+from bot.kernel.rewrite.places import Packages, Surveyed, mentions_folder
 from bot.kernel.rewrite.replay import Replay
 from bot.kernel.rewrite.rules import Pin
-from bot.kernel.rewrite.rules.dependencies import holds_requirements, marker_values
+from bot.kernel.rewrite.rules.dependencies import is_manifest, marker_values
 from bot.kernel.rewrite.rules.site import Unsure
 from bot.kernel.rewrite.stored import exactly, homes, merged
 from bot.kernel.signals.failure import Failure
@@ -121,20 +120,10 @@ class _Proposer:
         packages = Packages(self._tree.paths())
         if len(folders := set(map(packages.of, change.paths))) < 2:
             return change
-        log = f"{self._failure.excerpt}\n{self._failure.evidence}"
-        failed = {
-            each for each in folders if each and re.search(rf"(?<![\w.-]){re.escape(each)}(?![\w-])", log)
-        }
+        failed = {each for each in folders if each and mentions_folder(self._clues.evidence, each)}
         if not (failed := failed or folders & {""}):
             raise Unsure("several packages have this dependency, and the log does not say which one failed")
         return Change(tuple(file for file in change if packages.of(file.path) in failed))
-
-    def _attempt(self, rules: Sequence[LearnedRule], clues: Clues, tree: Tree) -> list[Candidate]:
-        replay = Replay(rules, clues, tree, self._installed)
-        try:
-            return [_ruled(change, replay.used)] if (change := self._run(replay)) else []
-        except Unsure:
-            return []
 
     def _stored(self, example: Example) -> list[Candidate]:
         """The example's fix as a patch. Where the rules have doubts, only its very own files will do."""
@@ -170,7 +159,7 @@ class _Proposer:
         return placed if has_context and not tied and (same_file or (is_telling and not ours)) else Change()
 
     def _is_anothers_manifest(self, path: str) -> bool:
-        if not self._clues.lines or not (basename(path) in MANIFESTS or holds_requirements(path)):
+        if not self._clues.lines or not is_manifest(path):
             return False
         packages = Packages(self._tree.paths())
         return packages.of(path) not in {"", *map(packages.of, self._clues.lines)}
@@ -180,9 +169,10 @@ class _Proposer:
         rules = [replace(each, at_site=False) for each in self._lesson.rules if each.reach != "named"]
         clues = replace(self._clues, lines={path: set() for path in self._clues.lines})
         taught = {file.before for file in example.change}
-        for further in self._attempt(rules, clues, Edited(self._tree, stored.change)):
-            if files := tuple(file for file in further.change if self._tree.read(file.path) not in taught):
-                return [replace(further, change=stored.change.then(Change(files))), stored]
+        replay = Replay(rules, clues, Edited(self._tree, stored.change), self._installed)
+        with suppress(Unsure):
+            if files := tuple(file for file in self._run(replay) if self._tree.read(file.path) not in taught):
+                return [_ruled(stored.change.then(Change(files)), replay.used), stored]
         return [stored]
 
 

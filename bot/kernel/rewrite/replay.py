@@ -8,7 +8,7 @@ from bot.kernel.rewrite.availability import is_available
 from bot.kernel.rewrite.clues import Clues, is_distinctive
 from bot.kernel.rewrite.editor import Edited, Editor
 from bot.kernel.rewrite.lesson import LearnedRule
-from bot.kernel.rewrite.places import PROSE, Packages, is_ours
+from bot.kernel.rewrite.places import LARGEST_FILE, PROSE, Packages, is_ours
 from bot.kernel.rewrite.rules import Add, Pin, Provide, Prune, Rewrite, Rule
 from bot.kernel.rewrite.rules.dependencies import REQUIREMENTS, holds_requirements
 from bot.kernel.rewrite.rules.site import Unsure
@@ -17,7 +17,7 @@ from bot.kernel.syntax.languages import PROGRAMS, language_of
 from bot.kernel.syntax.lines import spliced
 from bot.kernel.syntax.project import Project
 
-LARGEST_FILE, MOST_FILES = 500_000, 2_000
+MOST_FILES = 2_000
 
 _GENERATED = re.compile(r"(?i)@generated|generated\b.*\bdo not edit")
 _SCRIPT = re.compile(

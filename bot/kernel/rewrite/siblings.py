@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from posixpath import commonprefix
 
 from bot.kernel.rewrite.lesson import LearnedRule, Lesson
 from bot.kernel.rewrite.missing import Missing
@@ -36,19 +37,13 @@ def _respelled(name: str, old: str, new: str) -> str | None:
     """`name`, changed as `old` was: not at all, or by the same beginning or ending."""
     if old == new:
         return name
-    tail = _shared(old[::-1], new[::-1])
+    tail = len(commonprefix([old[::-1], new[::-1]]))
     if 2 * tail >= len(old) and (gone := old[: len(old) - tail]) and name.startswith(gone):
         return new[: len(new) - tail] + name.removeprefix(gone) or None
-    head = _shared(old, new)
+    head = len(commonprefix([old, new]))
     if 2 * head >= len(old) and (gone := old[head:]) and name.endswith(gone):
         return name.removesuffix(gone) + new[head:] or None
     return None
-
-
-def _shared(one: str, other: str) -> int:
-    """How many letters both start with."""
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _ending_in(parts: Pattern, name: str) -> Pattern:

@@ -184,6 +184,10 @@ class Source:
     def is_shorthand(self, start: int, end: int) -> bool:
         return (self.tokens[start].start, self.tokens[end - 1].end) in self.module.shorthands
 
+    @property
+    def strings(self) -> list[Span]:
+        return [(token.start, token.end) for token in self.tokens if token.kind == "string"]
+
     def comments_in(self, start: int, end: int) -> list[Span]:
         """The comments between two offsets."""
         return self.comments[bisect_left(self.comments, (start,)) : bisect_left(self.comments, (end,))]

@@ -58,19 +58,14 @@ class Alignment:
         old, new = ([token.key for token in side.tokens] for side in (self.before, self.after))
         ours, theirs = _line_starts(self.before), _line_starts(self.after)
         rows = [[tuple(keys[a:b]) for a, b in pairwise(cuts)] for keys, cuts in ((old, ours), (new, theirs))]
-        for hunk, (start, end, new_start, new_end) in enumerate(differences(*rows)):
+        for hunk, block in enumerate(differences(*rows)):
+            start, end, new_start, new_end = block
             pairs = [
                 Block(start + i, start + i + 1, new_start + i, new_start + i + 1) for i in range(end - start)
             ]
-            for lines in (
-                pairs if end - start == new_end - new_start else [Block(start, end, new_start, new_end)]
-            ):
-                a, b, c, d = (
-                    ours[lines.start],
-                    ours[lines.end],
-                    theirs[lines.new_start],
-                    theirs[lines.new_end],
-                )
+            for lines in pairs if end - start == new_end - new_start else [block]:
+                a, b = ours[lines.start], ours[lines.end]
+                c, d = theirs[lines.new_start], theirs[lines.new_end]
                 inner = (
                     differences(old[a:b], new[c:d]) if b - a < 4 * LARGEST else [Block(0, b - a, 0, d - c)]
                 )
@@ -130,12 +125,9 @@ class Alignment:
             lost, gained = self._names(other, other)
             alone = any(map(self.is_anchor, range(change.start, change.end)))
             shift = change.new_start - change.start
-            breaks = (
-                at for at in between if self.before.starts_line(at) and self.after.starts_line(at + shift)
-            )
-            apart = any(self.before.value(at) == "," for at in between) or any(True for _ in breaks)
-            apart = apart or (
-                self.before.starts_line(change.start) and self.after.starts_line(change.new_start)
+            apart = any(self.before.value(at) == "," for at in between) or any(
+                self.before.starts_line(at) and self.after.starts_line(at + shift)
+                for at in (*between, change.start)
             )
             inside = opener >= 0 and opener == _enclosing(self.before, change.start)
             shares = gone & gained or come & lost or self._coined & come & gained

@@ -14,7 +14,7 @@ from bot.kernel.rewrite.learning.wrapping import as_reported, handed_on, unwrapp
 from bot.kernel.rewrite.pattern import spelled
 from bot.kernel.rewrite.rules import Add, Drop, Pin, Provide, Prune, Rewrite, Rule
 from bot.kernel.rewrite.rules.entries import name_of
-from bot.kernel.rewrite.rules.outline import ITEM, Outline
+from bot.kernel.rewrite.rules.outline import Outline
 from bot.kernel.rewrite.rules.pins import changed_pins
 from bot.kernel.rewrite.rules.rewrite import Zone
 from bot.kernel.rewrite.source import Source, source_of
@@ -167,8 +167,7 @@ class Study:
             gone = Counter(source.value(at) for at in range(start, end))
             for at in filter(self._alignment.is_anchor, range(start, end) if new_start == new_end else ()):
                 word, line = source.value(at), source.tokens[at].line
-                lineage = outline.at[line - 1].lineage if line - 1 in outline.at else []
-                lists = [each.parent.label for each in lineage if each.label == ITEM and each.parent][-1:]
+                lists = [item.parent.label] if (item := outline.item_at(line)) and item.parent else []
                 for rule in (Drop(source.language.name, word, under) for under in (None, *lists)):
                     cuts = [site.splice for site in rule.entries(source) if line in site.lines]
                     cut = [
@@ -196,7 +195,7 @@ class Study:
             if not parent or entry.start not in added or (parent.parent and parent.start in added):
                 continue
             lines = tuple(dedent("\n".join(outline.lines[entry.start : entry.end])).split("\n"))
-            holder = next((each for each in reversed(parent.lineage) if each.label == ITEM), None)
+            holder = parent.item
             around = words_of(outline.lines[holder.start : holder.end] if holder else [parent.label])
             around -= words_of(lines)
             marker = max(
@@ -222,9 +221,8 @@ class Study:
     def _wordings(self) -> Iterator[Finding]:
         """Edits inside a string or a comment, which teach a rule for strings or comments only."""
         before, after = self.before, self.after
-        strings = [[(t.start, t.end) for t in side.tokens if t.kind == "string"] for side in (before, after)]
         zones: dict[Zone, list[list[tuple[int, int]]]] = {
-            "string": strings,
+            "string": [before.strings, after.strings],
             "comment": [before.comments, after.comments],
         }
         for zone, (ours, theirs) in zones.items():

@@ -9,8 +9,7 @@ from itertools import pairwise
 from posixpath import basename
 
 from bot.kernel.change import Change, FileChange, lines_of
-from bot.kernel.rewrite.learning.relevance import LARGEST_FILE
-from bot.kernel.rewrite.places import is_ours
+from bot.kernel.rewrite.places import LARGEST_FILE, is_ours
 from bot.kernel.rewrite.rules.dependencies import holds_requirements
 from bot.kernel.syntax import Import, parse
 from bot.kernel.syntax.lines import Block, differences, indent_of

@@ -14,7 +14,7 @@ from bot.kernel.rewrite.rules import Drop, Rewrite, Rule, sites_of
 from bot.kernel.rewrite.rules.site import Site
 from bot.kernel.rewrite.source import CONSTANTS, KEYWORDS, Source
 from bot.kernel.signals.failure import Signal
-from bot.kernel.syntax.imports import Path
+from bot.kernel.syntax.imports import Path, starts_with
 from bot.kernel.syntax.languages import PROGRAMS
 
 _RAISED = re.compile(r"(Error|Exception|panic)$")
@@ -51,13 +51,15 @@ def tried(taught: LearnedRule, findings: list[Finding], reading: Reading) -> Lea
     left = [site for site in left if not signatures or site.signature in signatures]
     owners = {owner for site in fixed for owner in site.owner if not owner.startswith(LOCAL)}
     telling = beyond_the_log or _is_telling(rule, findings, reading)
+    first = reading.studies[findings[0].path]
+    retired = _retired_module if first.after.language.code else _retired_version
     return replace(
         taught,
         reach=_reach(rule, reading, left, owners, telling=telling),
         owners=tuple(sorted(owners)),
         shapes=tuple(sorted({shape for site in fixed for shape in site.shape})),
         signatures=tuple(sorted(signatures)),
-        removed_symbol="" if left else _retired(rule, reading.studies[findings[0].path], clues),
+        removed_symbol="" if left else retired(rule, first, clues),
     )
 
 
@@ -114,37 +116,27 @@ def _squashed(text: str) -> str:
 
 
 def _sites(rule: Rule, path: str, source: Source) -> list[Site]:
-    return [
-        s
-        for s in sites_of(rule, path, source, {})
-        if source.text[s.splice.start : s.splice.end] != s.splice.text
-    ]
+    return [site for site in sites_of(rule, path, source, {}) if site.changes(source.text)]
 
 
-def _retired(rule: Rule, study: Study, clues: Clues) -> str:
-    """The version or the module that the failure is about, if the fix did away with it."""
-    if not study.after.language.code:
-        word = (
-            rule.word
-            if isinstance(rule, Drop)
-            else rule.pattern[0].value
-            if isinstance(rule, Rewrite) and len(rule.pattern) == 1
-            else ""
-        )
-        return word if is_version(word) and word in clues.symbols and word not in study.after.places else ""
+def _retired_version(rule: Rule, study: Study, clues: Clues) -> str:
+    """The version that the failure is about, if the fix did away with it."""
+    word = rule.word if isinstance(rule, Drop) else ""
+    if isinstance(rule, Rewrite) and len(rule.pattern) == 1:
+        word = rule.pattern[0].value
+    return word if is_version(word) and word in clues.symbols and word not in study.after.places else ""
+
+
+def _retired_module(rule: Rule, study: Study, clues: Clues) -> str:
+    """The module or imported name that the failure is about, if the fix did away with it."""
     path, dot = dotted(rule.pattern) if isinstance(rule, Rewrite) else (), study.after.language.dot
     if path in _failed_imports(study, clues) and all(each.path != path for each in study.after.imports):
         return dot.join(path)
     for depth in range(len(path), 0, -1):
-        if (module := dot.join(path[:depth])) in clues.symbols:
-            only = clues.said.isdisjoint(path[depth:])
-            return (
-                module
-                if only
-                and all(each.path[:depth] != path[:depth] for each in study.after.imports)
-                and any(each.module[:depth] == path[:depth] for each in study.before.imports)
-                else ""
-            )
+        if dot.join(module := path[:depth]) in clues.symbols:
+            had = any(starts_with(each.module, module) for each in study.before.imports)
+            has = any(starts_with(each.path, module) for each in study.after.imports)
+            return dot.join(module) if had and not has and clues.said.isdisjoint(path[depth:]) else ""
     return ""
 
 

@@ -9,7 +9,7 @@ from bot.kernel.change import Change, Files
 from bot.kernel.rewrite.clues import Clues, is_distinctive, is_version, words_of
 from bot.kernel.rewrite.learning.findings import Finding, Study
 from bot.kernel.rewrite.pattern import dotted, show
-from bot.kernel.rewrite.places import PROSE, is_ours
+from bot.kernel.rewrite.places import LARGEST_FILE, PROSE, is_ours
 from bot.kernel.rewrite.rules import Add, Pin, Provide, Rewrite, Rule
 from bot.kernel.signals.failure import Failure, Signal
 from bot.kernel.signals.fingerprint import is_stock
@@ -17,7 +17,6 @@ from bot.kernel.syntax.languages import language_of
 from bot.kernel.syntax.lines import Block, differences
 from bot.kernel.syntax.project import Project
 
-LARGEST_FILE = 500_000
 FEW = 3
 """A patch with no tie teaches rules only if it shows no more than this many."""
 
@@ -104,14 +103,10 @@ def _tie(finding: Finding, clues: Clues, core: frozenset[str]) -> Relevance:
         mention = re.compile(rf"(?i)(?<![\w-]){name}(?![\w-])")
         if any(map(mention.search, clues.symbols)):
             return Relevance.SYMBOL if rule.blamed or clues.in_dependency else Relevance.ADVICE
-        return (
-            Relevance.ADVICE
-            if mention.search(clues.message)
-            else Relevance.TRACE
-            if mention.search(clues.evidence)
-            else Relevance.NONE
-        )
-    on_line = not clues.lines.get(finding.path, set()).isdisjoint(finding.old_lines)
+        if mention.search(clues.message):
+            return Relevance.ADVICE
+        return Relevance.TRACE if mention.search(clues.evidence) else Relevance.NONE
+    on_line = _is_on_line(finding, clues)
     elsewhere = clues.in_dependency and not on_line and language_of(finding.path).code
     words = finding.about | finding.brings
     if not on_line and words.isdisjoint(core):
@@ -127,6 +122,10 @@ def _tie(finding: Finding, clues: Clues, core: frozenset[str]) -> Relevance:
     return (
         Relevance.WORDING if any(re.search(telling, word) for word in words & clues.said) else Relevance.NONE
     )
+
+
+def _is_on_line(finding: Finding, clues: Clues) -> bool:
+    return not clues.lines.get(finding.path, set()).isdisjoint(finding.old_lines)
 
 
 def _core(signal: Signal) -> frozenset[str]:
@@ -163,11 +162,9 @@ def _is_meant(
         symbols = clues[signal].symbols
         return tied[signal].get(finding, Relevance.NONE), len(finding.about & symbols)
 
-    def on_line(finding: Finding) -> bool:
-        return not clues[signal].lines.get(finding.path, set()).isdisjoint(finding.old_lines)
-
     return any(
-        on_line(each) or all(fit(each, signal) >= fit(each, other) for other in tied) for each in tied[signal]
+        _is_on_line(each, clues[signal]) or all(fit(each, signal) >= fit(each, other) for other in tied)
+        for each in tied[signal]
     )
 
 
@@ -181,25 +178,16 @@ def _goes_with(finding: Finding, rules: set[Rule | None]) -> bool:
                 isinstance(other, Rewrite) and _change_in(rule) == _change_in(other) != () for other in rules
             )
         case Pin() as pin:
-            roots = {
-                part.value.lower()
-                for r in rules
-                if isinstance(r, Rewrite)
-                for part in r.template
-                if part.kind == "root" and part not in r.pattern
-            }
-            return (pin.was is None and pin.name in roots) or any(
-                isinstance(o, Pin) and _are_released_together(pin, o) for o in rules
-            )
+            is_needed = pin.was is None and pin.name in map(str.lower, _new_modules(rules))
+            return is_needed or any(isinstance(o, Pin) and _are_released_together(pin, o) for o in rules)
         case Add() as add:
-            return add.label in {
-                part.value
-                for r in rules
-                if isinstance(r, Rewrite)
-                for part in r.template
-                if part.kind == "root" and part not in r.pattern
-            }
+            return add.label in _new_modules(rules)
     return False
+
+
+def _new_modules(rules: set[Rule | None]) -> set[str]:
+    rewrites = (rule for rule in rules if isinstance(rule, Rewrite))
+    return {p.value for rule in rewrites for p in rule.template if p.kind == "root" and p not in rule.pattern}
 
 
 def _change_in(rule: Rewrite) -> tuple[object, ...]:

@@ -3,11 +3,13 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping
+from posixpath import basename
 from typing import NamedTuple
 
 from packaging.markers import InvalidMarker, Marker, UndefinedComparison
 from packaging.utils import canonicalize_name
 
+from bot.kernel.rewrite.places import MANIFESTS
 from bot.kernel.rewrite.rules.versions import NUMBER
 from bot.kernel.rewrite.source import Source
 from bot.kernel.signals.failure import Failure
@@ -80,6 +82,10 @@ class Stated(NamedTuple):
 
 def holds_requirements(path: str) -> bool:
     return bool(LIST.search(path) or PACKAGING.search(path))
+
+
+def is_manifest(path: str) -> bool:
+    return basename(path) in MANIFESTS or holds_requirements(path)
 
 
 def stated(path: str, source: Source) -> list[Stated]:

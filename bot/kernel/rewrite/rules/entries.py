@@ -78,10 +78,9 @@ class Drop:
         if entry is None or entry.parent is None or (self.under is None and entry.label != self.word):
             return None
         if self.under is not None:
-            items = [each for each in entry.lineage if each.label == ITEM]
-            if not items or not (holder := items[-1].parent) or holder.label != self.under:
+            if not (item := entry.item) or not item.parent or item.parent.label != self.under:
                 return None
-            entry = items[-1]
+            entry = item
         elif (item := entry.parent) and item.label == ITEM and item.start == entry.start:
             if len(item.children) > 1:
                 return None
@@ -172,7 +171,7 @@ class Add:
         return [each for each in level if not strays[each]] or (near if self.marker or len(near) == 1 else [])
 
     def _marked(self, outline: Outline, entry: Entry) -> bool:
-        holder = next((each for each in reversed(entry.lineage) if each.label == ITEM), entry)
+        holder = entry.item or entry
         return any(self.marker in line for line in outline.lines[holder.start : holder.end])
 
     def _splice(self, source: Source, outline: Outline, parent: Entry) -> Splice:
@@ -187,13 +186,8 @@ class Add:
         if siblings and (self.language == "json" or self.lines[-1].endswith(",")):
             spans = [_span(text, outline, each) for each in siblings]
             return insertion(text, spans, index, f"\n{margin}".join(self.lines).rstrip(","))
-        line = (
-            siblings[index - 1].end
-            if index
-            else siblings[0].start
-            if siblings
-            else parent.start + bool(self.path)
-        )
+        first = siblings[0].start if siblings else parent.start + bool(self.path)
+        line = siblings[index - 1].end if index else first
         block = "".join(f"{margin}{each}\n" if each else "\n" for each in self.lines)
         block = block if not self.spaced else f"\n{block}" if index else f"{block}\n"
         return Splice(_offset(text, line), _offset(text, line), block)

@@ -40,6 +40,11 @@ class Entry:
         """From the top level down to this entry."""
         return [*self.parent.lineage, self] if self.parent else []
 
+    @property
+    def item(self) -> "Entry | None":
+        """The innermost list item that holds this entry, or is it."""
+        return next((each for each in reversed(self.lineage) if each.label == ITEM), None)
+
 
 class Outline:
     def __init__(self, source: Source) -> None:
@@ -85,7 +90,7 @@ class Outline:
     def item_at(self, line: int) -> Entry | None:
         """The innermost list item that holds this line."""
         entry = self.at.get(line - 1)
-        return next((each for each in reversed(entry.lineage) if each.label == ITEM), None) if entry else None
+        return entry.item if entry else None
 
     def owner(self, line: int, value: str) -> frozenset[str]:
         """The subject of the key above `value`. Among exclusions it means the opposite, and gets a minus."""

@@ -72,8 +72,7 @@ class Rewrite:
         if self.zone == "code":
             yield from self._sites(source, moves)
             return
-        strings = [(token.start, token.end) for token in source.tokens if token.kind == "string"]
-        for start, end in strings if self.zone == "string" else source.comments:
+        for start, end in source.strings if self.zone == "string" else source.comments:
             if self.word in (text := source.text[start:end]):
                 above = source.module.line_of(start) - 1
                 for site in self._sites(Source(text, PLAIN), {}):

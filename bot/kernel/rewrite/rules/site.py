@@ -31,3 +31,6 @@ class Site:
     """Its import is being replaced, so it must change too."""
     doubt: str = ""
     """Why the new text would not mean here what it meant to the teacher."""
+
+    def changes(self, text: str) -> bool:
+        return text[self.splice.start : self.splice.end] != self.splice.text
