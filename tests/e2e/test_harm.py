@@ -58,7 +58,8 @@ def test_the_change_under_review_is_not_undone(playground):
     red = relapse(shop, samples.BROKEN)
     playground.settle()
     assert (shop.bot_pulls, shop.bot_comments(red)) == ([], [])
-    assert "undoes" in answer(playground, shop, red, "/evo why")
+    why = answer(playground, shop, red, "/evo why")
+    assert (why.count("undoes"), why.count("the log states no remedy")) == (1, 1)
 
 
 def test_a_pull_request_that_changes_what_a_test_expects_says_so_first(playground, model):

@@ -167,3 +167,15 @@ def test_a_fix_stays_a_draft_until_a_required_check_has_reported(playground):
     shop.report_status(fix.head_sha, "licence", "success")
     playground.settle()
     assert not fix.draft
+
+
+@pytest.mark.parametrize("config", ["", "auto_apply: [replay]"])
+def test_a_fix_that_github_will_not_sign_says_why_it_cannot_be_merged(playground, config):
+    shop = knowing(playground, config=config)
+    shop.add_ruleset("main", "required_signatures")
+    shop.commit(samples.BROKEN, branch="again", signed=True)
+    playground.hub.faults.once("POST .*/git/trees", 422)
+    red = shop.open_pull("again")
+    playground.settle()
+    texts = [*shop.bot_comments(red), *(pull.body for pull in shop.bot_pulls)]
+    assert ["GitHub refused to sign" in text for text in texts] == [True] * (1 if config else 2)

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.playground import samples
+from tests.e2e.story import answer, knowing, offered
 
 pytestmark = pytest.mark.full
 
@@ -27,3 +28,18 @@ def test_only_its_own_file_is_fixed_and_only_once(playground):
         [comment] = shop.bot_comments(thread)
         assert (path in comment, "-import os" in comment, "base.py" in comment) == (True, True, False)
     assert (len(shop.cases), len(shop.bot_pulls)) == (3, 2)
+
+
+def test_its_fix_is_ready_but_unproven_while_only_the_bases_error_is_left(playground):
+    shop = knowing(playground, samples.CODE | samples.workflow("[push, pull_request]"))
+    shop.commit({"test_sums.py": "raise ValueError('no sums')\n"})
+    playground.settle()
+    red, fix = offered(playground, shop)
+    for text in (fix.body, *shop.bot_comments(red)):
+        assert ("only with errors that main has too" in text, "CI passes" in text) == (True, False)
+    assert (shop.genes[0]["successes"], shop.genes[0]["failures"]) == (0, 0)
+    assert "Evo put the fix" in answer(playground, shop, red, "/evo apply")
+    shop.commit({"test_sums.py": None})
+    shop.commit({"test_sums.py": None}, branch="again")
+    playground.settle()
+    assert (shop.conclusions("again"), shop.bot_pulls) == ({"success"}, [fix])

@@ -45,3 +45,16 @@ def test_on_dependabots_branch_it_says_what_a_commit_does_to_the_rebasing(playgr
     red = opened(playground, shop, UGLY, branch="dependabot/pip/ruff")
     assert (len(red.reviews), shop.read("cart.py", red.head)) == (1, UGLY["cart.py"])
     assert "Dependabot stops rebasing" in shop.bot_comments(red)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "suggested"), [("PASSWORD='hunter2!'\n", False), ('PASSWORD = "hunter2!"\nFEE=2\n', True)]
+)
+def test_no_comment_quotes_a_password_from_the_pull_request(playground, text, suggested):
+    shop = project(playground, config="mode: suggest\n")
+    red = opened(playground, shop, {"cart.py": text})
+    [comment] = shop.bot_comments(red)
+    suggestions = [each.body for review in red.reviews for each in review.comments]
+    assert "hunter2" not in "".join([comment, *suggestions])
+    assert (bool(suggestions), "look like a secret" in comment) == (suggested, True)
+    assert 'PASSWORD = "[redacted]"' in comment and "git apply" not in comment

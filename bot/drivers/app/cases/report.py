@@ -1,5 +1,6 @@
 """What people read about a case: its pull request, and its status."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.drivers.app import failures, notes
@@ -15,6 +16,7 @@ from bot.kernel.change import Change
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.memory.memory import label
 from bot.kernel.memory.progress import MODEL
+from bot.kernel.quoting import quoted_diff
 from bot.kernel.text import Markdown
 from bot.sources import hold
 
@@ -67,21 +69,24 @@ def body(
     )
 
 
-def status(case: CaseRecord, change: Change | None = None) -> Markdown:
-    diff = change.diff if change else ""
-    return notes.render("status.md", case=case, diff=diff, too_long=len(diff) > LONGEST_PATCH)
+def status(case: CaseRecord, change: Change | None = None, secrets: Sequence[str] = ()) -> Markdown:
+    exact, diff = (change.diff, quoted_diff(change, secrets)) if change else ("", "")
+    return notes.render(
+        "status.md", case=case, diff=diff, is_masked=diff != exact, too_long=len(diff) > LONGEST_PATCH
+    )
 
 
 def show(ctx: Context, case: CaseRecord, change: Change) -> None:
     """Ask for approval of a further round. Each diff gets a comment of its own, which is never rewritten."""
-    notes.say(ctx, case.pull or case.thread or 0, f"diff-{change.exact_digest[:12]}", status(case, change))
+    text = status(case, change, ctx.secrets)
+    notes.say(ctx, case.pull or case.thread or 0, f"diff-{change.exact_digest[:12]}", text)
 
 
 def tell(ctx: Context, case: CaseRecord, change: Change | None = None) -> None:
     """Put the case's state in its one comment. Work that came to nothing, unasked and unseen, is not told."""
     # The answer to `/evo apply` gives the news, so the earlier comment only stops offering the fix.
     is_answered = case.result == "applied" and not case.onto
-    text = notes.render("status/applied.md", case=case) if is_answered else status(case, change)
+    text = notes.render("status/applied.md", case=case) if is_answered else status(case, change, ctx.secrets)
     has_news = bool(change) or (case.result == "handed_over" and not case.pull)
     foregone = case.result in ("merged", "applied", "rejected", "superseded", "expired")
     with suppress(Forbidden, Gone, NotFound):  # A locked or deleted thread must not keep a case from ending.

@@ -7,8 +7,9 @@ from bot.drivers.app.context import Context
 from bot.drivers.app.subject import Subject
 from bot.github import Forbidden, NotFound, Rejected
 from bot.kernel import inert
-from bot.kernel.change import Change
+from bot.kernel.change import Change, lines_of
 from bot.kernel.memory.cases import CaseRecord
+from bot.kernel.quoting import masked_lines
 from bot.kernel.suggestions import is_small, suggestions_for
 
 
@@ -19,6 +20,8 @@ def suggest(ctx: Context, subject: Subject, case: CaseRecord, change: Change) ->
         return 0
     with suppress(Forbidden, NotFound, Rejected):  # The comment still gives the patch.
         found = suggestions_for(change, pulls.patches(pull.number))
+        if masked_lines(change, ctx.secrets).keys() & {line for s in found for line in lines_of(s.text)}:
+            return 0  # It would quote a secret.
         name = f"review-{change.exact_digest[:12]}"
         mine = (
             (review for review in pulls.reviews(pull.number) if review.author.login == ctx.login)
