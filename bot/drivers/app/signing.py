@@ -24,16 +24,18 @@ class SigningClone(ShallowClone):
             return UnavailableError(f"GitHub may not know the new token yet. {error}")
         return error
 
-    def push(
-        self, branch: str, sha: str | None, expected: str | None, *, bound_for: Collection[str] = ()
-    ) -> None:
-        """`bound_for` names the branches that the commit is to be merged into, whose rules apply as well.
-
-        A signed commit has the content of `sha` and another name, which `heads` then gives.
-        """
-        if sha and bound_for and self._branches.may_require_signatures(bound_for):
+    def push_fix(self, branch: str, sha: str, expected: str | None, bound_for: Collection[str]) -> bool:
+        """Push a commit that is to be merged into other branches. Say whether it meets their rules too."""
+        needs_signature = self._branches.may_require_signatures(bound_for)
+        if needs_signature:
             with suppress(RefusedError):  # An unsigned fix is better than none.
-                return self._push_signed(branch, sha, expected)
+                self._push_signed(branch, sha, expected)
+                return True
+        self.push(branch, sha, expected)
+        return not needs_signature
+
+    def push(self, branch: str, sha: str | None, expected: str | None) -> None:
+        """A signed commit has the content of `sha` and another name, which `heads` then gives."""
         try:
             return super().push(branch, sha, expected)
         except RefusedError as refusal:

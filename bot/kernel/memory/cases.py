@@ -97,6 +97,8 @@ class Work(Record):
     """The pull request's commit that showed the failure, when the base itself has no checks."""
     seal: Line = ""
     """The seal of the last commit that Evo set out to push."""
+    unsigned: bool = False
+    """GitHub refused to sign one of its commits, though a branch that they are for may require that."""
     against: Line = ""
     """The head of the branch that CI merged that commit with."""
     unproved: tuple[Phrase, ...] = ()

@@ -33,15 +33,15 @@ def test_a_signed_commit_has_the_same_files_as_the_one_that_it_replaces(shop, cl
     for added in (files, {"run": (EXECUTABLE, "é".encode())}):
         head = clone.heads.get("evo/x")
         sha = clone.write(head or shop.head("main"), added, "Fix", EVO)
-        clone.push("evo/x", sha, head, bound_for=["main"])
+        assert clone.push_fix("evo/x", sha, head, ["main"])
         assert clone.heads["evo/x"] in shop.repo.signed
         assert clone.show(clone.heads["evo/x"]).tree == clone.show(sha).tree
     with pytest.raises(LeaseLostError):
-        clone.push("evo/x", sha, None, bound_for=["main"])
+        clone.push_fix("evo/x", sha, None, ["main"])
 
 
 def test_a_fix_that_github_will_not_sign_is_pushed_as_it_is(github, shop, clone):
     github.hub.faults.once("POST .*/git/trees", 422)
     sha = clone.write(shop.head("main"), {"old.txt": None}, "Fix", EVO)
-    clone.push("evo/x", sha, None, bound_for=["main"])
+    assert not clone.push_fix("evo/x", sha, None, ["main"])
     assert shop.head("evo/x") == sha

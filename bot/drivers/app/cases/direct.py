@@ -41,7 +41,8 @@ def push(ctx: Context, subject: Subject, case: CaseRecord, mutation: Mutation) -
     case = case.with_work(seal=branch.seal(ctx, case, subject.sha, mutation.change), waits_for="push")
     sha = ctx.clone.commit(subject.sha, mutation.change, branch.message(ctx, case, mutation), ctx.author)
     closing.save(ctx, case)
-    ctx.clone.push(subject.target, sha, subject.sha, bound_for=subject.branches)
+    if not ctx.clone.push_fix(subject.target, sha, subject.sha, subject.branches):
+        case = case.with_work(unsigned=True)
     govern.count(ctx, case)
     _pushed(ctx, subject, case, ctx.clone.heads[subject.target])
 
@@ -116,7 +117,7 @@ def _take_back(ctx: Context, subject: Subject, case: CaseRecord, top: str, reaso
     sealed = case.with_work(seal=branch.seal(ctx, case, case.commit, change))
     sha = ctx.clone.commit(case.commit, change, branch.message(ctx, sealed, undoing), ctx.author)
     with suppress(LeaseLostError, RefusedError):
-        ctx.clone.push(subject.target, sha, case.commit, bound_for=subject.branches)
+        ctx.clone.push_fix(subject.target, sha, case.commit, subject.branches)
         return True
     return False
 

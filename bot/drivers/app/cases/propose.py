@@ -125,7 +125,8 @@ def _suggest(ctx: Context, subject: Subject, case: CaseRecord, change: Change, o
 def _push(ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApproval, parent: str) -> None:
     """A first push is recorded after its pull request is open, so that nobody waits for the store."""
     seal = branch.seal(ctx, case, parent, step.mutation.change)
-    case = case.with_work(seal=seal, against=ctx.clone.heads.get(subject.probe, ""))
+    unsigned = case.work.unsigned and parent != case.base
+    case = case.with_work(seal=seal, unsigned=unsigned, against=ctx.clone.heads.get(subject.probe, ""))
     is_recorded = case.asked or case.id in ctx.memory.cases or STORE not in ctx.clone.heads
     was_offered = ctx.memory.cases.get(case.id, case).result == "ready"
     try:
@@ -138,7 +139,8 @@ def _push(ctx: Context, subject: Subject, case: CaseRecord, step: Try | NeedsApp
             if is_recorded := is_recorded or case.branch in ctx.clone.heads:
                 closing.save(ctx, case)
             pull_request.back_to_draft(ctx, subject, case)
-            ctx.clone.push(case.branch, sha, ctx.clone.heads.get(case.branch), bound_for=subject.branches)
+            if not ctx.clone.push_fix(case.branch, sha, ctx.clone.heads.get(case.branch), subject.branches):
+                case, is_recorded = case.with_work(unsigned=True), False
             govern.count(ctx, case)
         else:
             is_recorded = False
