@@ -20,7 +20,7 @@ from bot.kernel.repair import Problem, RunTool, survey
 from bot.kernel.text import Markdown
 from bot.sources.replay import ranking
 
-LISTED = 30
+LISTED, OFFERS_LISTED = 30, 40
 
 
 def why(request: Request) -> Markdown:
@@ -34,18 +34,21 @@ def why(request: Request) -> Markdown:
     [level] = stack_of(ctx, subject, start)
     problem, red = level.problem, level.red
     is_fixable = bool(red) and not red.failure.unfixable
+    policy = policy_of(ctx, subject, case)
+    offers = survey(problem, Progress(), sources.KNOWN, policy)[:OFFERS_LISTED] if is_fixable else []
+    decided = ctx.cache.get(ctx.key(f"why:{subject.key}"))
+    reason = case.reason if case.source else decided or case.reason
     return notes.render(
         "commands/why.md",
         signals=[(label(signal), signal) for signal in red.failure.signals[:10]],
         unfixable=red.failure.unfixable,
         since_green=problem.since_green,
         ranking=ranking(problem) if is_fixable else None,
-        offers=survey(problem, Progress(), sources.KNOWN, policy_of(ctx, subject, case))
-        if is_fixable
-        else [],
+        offers=offers,
         case=known,
         workflow=fixer.offer(ctx) if is_fixable and _needs_a_tool(problem) else None,
-        decision=ctx.cache.get(ctx.key(f"why:{subject.key}")),
+        is_decided=bool(reason),
+        reason=_without(reason, [*offers, red.failure.unfixable or ""]),
     )
 
 
@@ -75,6 +78,12 @@ def genes(request: Request) -> Markdown:
     found = sorted(ctx.memory.genes.values(), key=lambda gene: gene.last_used, reverse=True)
     catalogue = f"{ctx.info.url}/tree/{STORE}"
     return notes.render("commands/genes.md", genes=found[:LISTED], total=len(found), catalogue=catalogue)
+
+
+def _without(reason: str, said: list[str]) -> str:
+    """The clauses of a reason that the answer has not given already."""
+    known = {clause for line in said for clause in line.split("; ")}
+    return "; ".join(clause for clause in reason.split("; ") if clause not in known).rstrip(".")
 
 
 def _needs_a_tool(problem: Problem) -> bool:
