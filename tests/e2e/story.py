@@ -5,6 +5,7 @@ import re
 from bot.playground import samples
 from bot.playground.model import call
 from bot.playground.seed import seed, vouched
+from bot.queue import Metrics
 
 OLD = samples.BROKEN["settings.py"]
 AGAIN = {
@@ -68,6 +69,11 @@ def answer(playground, project, thread, command):
     playground.settle()
     [reply] = [text for text in project.bot_comments(thread) if f"evo:answer-{comment.id} " in text]
     return reply
+
+
+def reverts_counted(playground):
+    series = Metrics(playground.evo.redis).read().get(("cases", (("result", "reverted"),)), {})
+    return series.get("total", 0)
 
 
 def approval(text):

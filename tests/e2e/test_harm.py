@@ -4,7 +4,18 @@ import pytest
 
 from bot.playground import samples
 from bot.playground.model import call
-from tests.e2e.story import OLD, answer, approval, edit, finish, knowing, offered, relapse, taught
+from tests.e2e.story import (
+    OLD,
+    answer,
+    approval,
+    edit,
+    finish,
+    knowing,
+    offered,
+    relapse,
+    reverts_counted,
+    taught,
+)
 
 pytestmark = pytest.mark.full
 
@@ -76,11 +87,13 @@ def test_a_fix_that_is_undone_is_no_success_and_is_not_made_again(playground):
     shop = knowing(playground, ON_PULL_REQUESTS)
     red, fix = offered(playground, shop)
     answer(playground, shop, red, "/evo apply")
+    counted = reverts_counted(playground)
     regenerated = OLD + "\n\ndef is_nested(value):\n    return isinstance(value, collections.Mapping)\n"
     for text in (OLD, regenerated):
         shop.by("generator", "write").commit({"settings.py": text}, "Regenerate", branch="again")
         playground.settle()
     assert (shop.bot_pulls, shop.cases[0]["result"], shop.genes[0]["successes"]) == ([fix], "reverted", 0)
+    assert reverts_counted(playground) == counted + 1
 
 
 def test_a_fault_of_a_base_with_no_checks_is_fixed_there_once(playground):

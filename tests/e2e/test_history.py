@@ -3,7 +3,7 @@
 import pytest
 
 from bot.playground import samples
-from tests.e2e.story import fixed_pull, relapse
+from tests.e2e.story import fixed_pull, relapse, reverts_counted
 
 pytestmark = pytest.mark.full
 
@@ -30,11 +30,13 @@ def test_evos_merged_fix_counts_once_and_its_revert_revokes_the_gene(playground)
     assert sources(shop) == ["person", "replay"]
     assert [gene["successes"] for gene in shop.genes] == [2]
 
+    counted = reverts_counted(playground)
     shop.commit(samples.BROKEN, "Take it back", branch=f"revert-{fix.number}-evo")
     shop.merge(shop.open_pull(f"revert-{fix.number}-evo", "Take it back"))
     playground.settle()
     assert [gene["state"] for gene in shop.genes] == ["revoked"]
     assert "reverted" in [event["case"]["result"] for event in shop.events if event["type"] == "settled"]
+    assert reverts_counted(playground) == counted + 1
     assert [pull for pull in shop.bot_pulls if pull.state == "open"] == []
 
 

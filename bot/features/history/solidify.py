@@ -102,6 +102,8 @@ def _write(ctx: Context, message: str, teacher: Teacher, findings: Findings) -> 
         return Taught(reasons=[episode.reason for episode in findings.episodes])
     tip = ctx.clone.tree(ctx.tip) if ctx.tip else None
     taught = ctx.write(message, lambda draft: teacher.teach(draft, findings, tip))
+    if taught.reverted:
+        ctx.services.metrics.count("cases", taught.reverted, result="reverted")
     for gene in taught.revoked:
         closing.recall(ctx, gene.id, f"gene {gene.id} was revoked: {gene.history[-1].reason}")
     return taught

@@ -1,6 +1,6 @@
 """Records the fixes, flakes and reverts found in history."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.drivers import tool_fixes
@@ -31,6 +31,8 @@ class Taught:
     known: list[Gene] = field(default_factory=list)
     """The genes that had the fix already."""
     revoked: list[Gene] = field(default_factory=list)
+    reverted: int = 0
+    """How many of Evo's cases turned out to be reverted."""
     reasons: list[str] = field(default_factory=list)
     """Why each of the other failures taught nothing."""
 
@@ -54,7 +56,7 @@ class Teacher:
             except NotLearned as refusal:
                 taught.reasons.append(str(refusal))
         for revert in findings.reverts:
-            taught.revoked += self._revoke(draft, revert, tip or revert.after)
+            self._revoke(draft, revert, tip or revert.after, taught)
         return taught
 
     def _learn(self, draft: Draft, episode: Episode, taught: Taught) -> None:
@@ -100,7 +102,7 @@ class Teacher:
             return replace(fix, case=case.id, tokens=case.cost.tokens)
         return replace(fix, case=case.id) if case and case.green else fix
 
-    def _revoke(self, draft: Draft, revert: Revert, tip: Tree) -> Iterator[Gene]:
+    def _revoke(self, draft: Draft, revert: Revert, tip: Tree, taught: Taught) -> None:
         memory, reason = draft.memory, f"its fix was reverted in {revert.name}"
         undone = [
             (gene.id, capsule.case)
@@ -110,9 +112,9 @@ class Teacher:
             and revert.takes_back(capsule, memory, tip)
         ]
         names = [name for name, _ in undone]
-        taught = {case for _, case in undone}
+        teachers = {case for _, case in undone}
         for case in [case for case in memory.cases.values() if case.result in LANDED]:
-            if case.id in taught:
+            if case.id in teachers:
                 names += case.genes
             elif rounds := revert.rounds_undone(case, tip):
                 names += [gene for each in rounds for gene in each.genes]
@@ -120,10 +122,11 @@ class Teacher:
                 continue
             if case.result != "reverted":
                 draft.record(Settled(case=case.replace(result="reverted", reason=reason, at=draft.now)))
+                taught.reverted += 1
         for gene in filter(None, (memory.record_of(name, draft.now) for name in names)):
             if gene.state != "revoked":
                 learning.move(draft, gene, "revoked", reason)
-                yield memory.genes[gene.id]
+                taught.revoked.append(memory.genes[gene.id])
 
 
 def record_flakes(draft: Draft, flakes: Sequence[Flake]) -> None:

@@ -24,6 +24,7 @@ def record(ctx: Context, subject: Subject, red: Red) -> None:
             if case.onto:
                 report.tell(ctx, reverted)
             closing.save(ctx, reverted)
+            ctx.services.metrics.count("cases", result="reverted")
 
 
 def is_undone(ctx: RepoView, case: CaseRecord, sha: str) -> bool:
