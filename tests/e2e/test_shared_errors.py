@@ -24,9 +24,11 @@ def test_only_its_own_file_is_fixed_and_only_once(playground):
         shop.rerun(thread.head_sha)
     playground.settle()
 
-    for thread, path in ((pull, "own.py"), (visit, "visit.py")):
-        [comment] = shop.bot_comments(thread)
-        assert (path in comment, "-import os" in comment, "base.py" in comment) == (True, True, False)
+    [fix], [told] = [each for each in shop.bot_pulls if each.base == "own"], shop.bot_comments(pull)
+    assert (fix.state, fix.draft, f"#{fix.number} " in told) == ("open", False, True)
+    [comment] = shop.bot_comments(visit)
+    for patch, path in ((shop.repo.git.text("diff", "own", fix.head), "own.py"), (comment, "visit.py")):
+        assert (path in patch, "-import os" in patch, "base.py" in patch) == (True, True, False)
     assert (len(shop.cases), len(shop.bot_pulls)) == (3, 2)
 
 

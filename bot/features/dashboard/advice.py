@@ -62,7 +62,7 @@ def _waiting(case: CaseRecord) -> Advice:
     if command := approval_of(case):
         return Advice("A fix awaits approval.", f"Read Evo's diff, then comment `{command}`.", case.reason)
     if case.result == "ready":
-        return Advice("CI has passed Evo's fix.", "Review the fix and merge it.")
+        return Advice(_sentence(case.reason or "CI has passed Evo's fix"), "Review the fix and merge it.")
     return Advice("Evo could only suggest a fix.", "Apply the patch that Evo posted.", case.reason)
 
 

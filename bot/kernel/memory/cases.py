@@ -102,7 +102,7 @@ class Work(Record):
     against: Line = ""
     """The head of the branch that CI merged that commit with."""
     unproved: tuple[Phrase, ...] = ()
-    """Checks that were red, and that do not run on a pull request."""
+    """Checks that were red, and that do not run on a pull request or that its base keeps red."""
     taken_back: Line = ""
     """The commit with which Evo undid rounds that it had put straight onto a pull request's branch."""
     suggestions: NonNegativeInt = 0

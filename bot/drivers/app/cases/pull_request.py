@@ -99,7 +99,8 @@ def mark_ready(
     genes = filter(None, map(ctx.memory.gene, case.genes))
     saved = sum(max((capsule.tokens for capsule in gene.capsules), default=0) for gene in genes)
     cost = case.cost.replace(tokens_saved=saved)
-    case = case.replace(result="ready", reason="", green=case.green or now(), cost=cost)
+    caveat = passed[1].reason if passed[1].failures else ""
+    case = case.replace(result="ready", reason=caveat, green=case.green or now(), cost=cost)
     title, body = report.title(ctx, case, warn=False), report.body(ctx, subject, case, red, passed)
     may_be_awaited = not subject.thread and _may_have_other_pulls(ctx)
     ctx.repo.pulls.edit(pull.number, title=title, body=body, base=subject.target if subject.probed else None)

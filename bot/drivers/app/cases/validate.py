@@ -6,7 +6,7 @@ from bot.drivers.app import failures
 from bot.drivers.app.cases import ask_model, closing, direct, giving_up, pull_request
 from bot.drivers.app.cases.attempt import attempt
 from bot.drivers.app.cases.stack import Stack, base_checks, red_on, stack_of
-from bot.drivers.app.cases.verdicts import unprovable, verdict_on
+from bot.drivers.app.cases.verdicts import leaves_only_the_bases, unprovable, verdict_on
 from bot.drivers.app.context import Context
 from bot.drivers.app.failures import Red
 from bot.drivers.app.subject import Declined, Subject
@@ -28,6 +28,11 @@ def validate(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull | None
     checks = failures.checks_on(ctx, head).on(case.tested_on, ctx.info.id)
     case = case.with_work(unproved=unprovable(ctx, case, checks, before), shown=None)
     result, seconds_left = verdict_on(ctx, subject, case, checks, before)
+    if pull and result.settled and leaves_only_the_bases(ctx, subject, case, checks, before, result):
+        still_red = {check.name for check in result.failures} & set(case.checks)
+        case = case.with_work(unproved=sorted({*case.work.unproved, *still_red}))
+        reason = f"CI is still red, but only with errors that {subject.probe} has too"
+        result = replace(result, state="green", reason=reason)
     if not result.settled:
         ctx.enqueue("subject", subject.priority, result.wait or seconds_left, key=subject.key)
     elif pull and not case.progress.pending:  # It has fallen back on work that passed.

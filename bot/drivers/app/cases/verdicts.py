@@ -3,7 +3,7 @@
 from datetime import timedelta
 from functools import partial
 
-from bot.drivers.app import failures
+from bot.drivers.app import failures, inherited
 from bot.drivers.app.services import now
 from bot.drivers.app.subject import Subject
 from bot.drivers.app.view import RepoView
@@ -47,6 +47,29 @@ def verdict_on(
     deadline = pushed + LONGEST_WAIT if result.held else started + allowed
     left = (deadline - now()).total_seconds()
     return (result, left + 1) if left > 0 or result.wait else (judge(expired=True), 0)
+
+
+def leaves_only_the_bases(
+    ctx: RepoView, subject: Subject, case: CaseRecord, checks: Checks, before: Checks, result: Verdict
+) -> bool:
+    """Whether a pull request's own errors are gone from checks that its base keeps red.
+
+    An error that the base has gained since does not count, as it may stop a job before the fix is reached.
+    """
+    names = {check.name for check in result.failures}
+    has_run = all(checks.states.get(name) in (State.RED, State.GREEN) for name in case.checks)
+    if not (names and has_run and subject.is_repair and subject.probed):
+        return False
+    left = failures.read(ctx, checks.red).only(names)
+    is_read = left.names == names and all(each.signals for each in left.failures.values())
+    if not is_read or inherited.own(ctx, subject, left):
+        return False
+    was, fork = failures.read(ctx, before.red), subject.fork_point(ctx, case.base)
+    at_fork = failures.read(ctx, failures.standing(ctx, subject.probe, fork, names).red if fork else ())
+    # A writer's command takes on the base's errors too, and a round that aims at those has to end them.
+    own, aims = inherited.own(ctx, subject, was), case.progress.pending.aims if case.progress.pending else ()
+    is_own = bool(own) and own.fingerprints.issuperset(aims)
+    return is_own and left.fingerprints <= was.fingerprints | at_fork.fingerprints
 
 
 def unprovable(ctx: RepoView, case: CaseRecord, checks: Checks, before: Checks) -> list[str]:
