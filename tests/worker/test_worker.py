@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -141,3 +142,18 @@ def test_stopping_lets_a_running_job_finish_also_on_the_in_memory_redis(tmp_path
         assert workers.jobs.idle()
         assert not alive(worker)
         assert not workers.lines(level="warning") + workers.lines(level="error")
+
+
+def test_an_idle_worker_outlives_the_timeout_of_its_connection(tmp_path):
+    with started(tmp_path) as workers:
+        eventually(workers.jobs.idle)
+        redis, waits = workers.server.client, defaultdict(set)
+
+        def have_waited_twice():
+            """A worker sends a heartbeat after each whole wait for a job."""
+            for key in redis.smembers("rq:workers"):
+                waits[key].add(redis.hget(key, "last_heartbeat")[:19])
+            return all(len(seen) > 2 for seen in waits.values())
+
+        eventually(lambda: have_waited_twice() or workers.lines(level="warning"))
+        assert (workers.lines(level="warning") + workers.lines(level="error"), len(waits)) == ([], 2)
