@@ -1,5 +1,6 @@
 """Why a failure stands as it does, and what a person can do about it."""
 
+import re
 from typing import NamedTuple
 
 from bot.kernel.memory.cases import CaseRecord
@@ -7,21 +8,22 @@ from bot.kernel.memory.tally import Counted
 
 TEACH = "Merge a fix of your own for Evo to learn, or write a gene in `.github/evo/genes`."
 STEPS = {
-    ", and the limit is ": "Fix it by hand, or change the limit in `.github/evo.yml`.",
-    " by protected_paths": "Fix it by hand, or change `protected_paths` in `.github/evo.yml`.",
-    "the gate refused": "Fix it by hand.",
-    "undid this fix": TEACH,
-    "closed this fix": TEACH,
-    "has been tried": TEACH,
-    " was not run: ": "Add Evo's step to the job, so that it can run the tool there.",
-    " does not apply: ": "Merge one fix by hand, so that the gene learns this form too.",
-    " is passed over": TEACH,
-    " changed nothing": TEACH,
-    "the failure comes from": "Fix it there, then update this branch.",
+    r"the gate refused a fix: .*, and the limit is \d+$": (
+        "Fix it by hand, or change the limit in `.github/evo.yml`."
+    ),
+    "the gate refused a fix: .* by protected_paths$": (
+        "Fix it by hand, or change `protected_paths` in `.github/evo.yml`."
+    ),
+    "the gate refused a fix: ": "Fix it by hand.",
+    "someone undid this fix|a person closed this fix|every known fix has been tried": TEACH,
+    r"\S+ was not run: ": "Add Evo's step to the job, so that it can run the tool there.",
+    r"gene \S+ does not apply: ": "Merge one fix by hand, so that the gene learns this form too.",
+    r"gene \S+ is passed over|(the fix|(the fixer )?\S+) changed nothing": TEACH,
+    "the failure comes from ": "Fix it there, then update this branch.",
     "it is a draft": "Mark the pull request ready, or comment `/evo replay`.",
-    "paused": "Comment `/evo resume`.",
+    "Evo is paused here": "Comment `/evo resume`.",
 }
-"""The next step for a reason that holds these words. The first that matches is the most telling."""
+"""The next step for a clause that starts so, where no name or quotation can be. The most telling is first."""
 NO_MATCH = "the log names no file of this repository for it"
 
 
@@ -50,7 +52,7 @@ def advise(counted: Counted) -> Advice:
         return Advice(f"A person {case.result} Evo's fix.", TEACH, case.reason)
     if case and case.reason and case.result != "superseded":
         return Advice(_sentence(case.reason.partition("; ")[0].partition("\n")[0]), TEACH, case.reason)
-    return _unfixed(failure.reason)
+    return unfixed(failure.reason)
 
 
 def approval_of(case: CaseRecord) -> str:
@@ -66,11 +68,11 @@ def _waiting(case: CaseRecord) -> Advice:
     return Advice("Evo could only suggest a fix.", "Apply the patch that Evo posted.", case.reason)
 
 
-def _unfixed(reason: str) -> Advice:
+def unfixed(reason: str) -> Advice:
     """The engine's reason has a clause from each source of fixes, and most only say that they had none."""
     clauses = [clause for clause in reason.split("; ") if NO_MATCH not in clause]
-    for words, step in STEPS.items():
-        if clause := next((clause for clause in clauses if words in clause), None):
+    for start, step in STEPS.items():
+        if clause := next((clause for clause in clauses if re.match(start, clause)), None):
             return Advice(_sentence(clause), step, reason if clause != reason else "")
     if len(clauses) > 1:
         return Advice("Evo knows no fix for this error.", TEACH, reason)
