@@ -148,3 +148,12 @@ def test_text_from_a_log_stays_text(playground):
     for text in (fix.title, fix.body, why, shop.repo.git.commit(fix.head_sha).message):
         assert not any(live in text for live in ("@everyone", "@team", "closes #1", "fixes #1", "[skip ci]"))
         assert "\n/evo pause" not in text
+
+
+def test_a_merge_queues_branch_is_left_alone(playground):
+    shop = knowing(playground, samples.CODE | samples.workflow("push"))
+    for branch in ("gh-readonly-queue/main/pr-1-0123abc", "ordinary"):
+        shop.commit(samples.BROKEN, branch=branch)
+        playground.settle()
+        assert shop.conclusions(branch) == {"failure"}
+    assert [pull.base for pull in shop.bot_pulls] == ["ordinary"]

@@ -72,7 +72,7 @@ def body(
 def status(case: CaseRecord, change: Change | None = None, secrets: Sequence[str] = ()) -> Markdown:
     exact, diff = (change.diff, quoted_diff(change, secrets)) if change else ("", "")
     return notes.render(
-        "status.md", case=case, diff=diff, is_masked=diff != exact, too_long=len(diff) > LONGEST_PATCH
+        "status.md", case=case, diff=diff, is_masked=diff != exact, too_long=len(exact) > LONGEST_PATCH
     )
 
 
