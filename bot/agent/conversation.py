@@ -36,10 +36,13 @@ class Conversation:
     def answer(self, call: Call, text: str) -> None:
         self._history.steps[-1].answers.append(Message(self._clean(text), call))
 
-    def reply(self, tools: Sequence[Json] = (), *, insist: bool = False, web_search: bool = False) -> Reply:
-        options = ({"tool_choice": "required"} if insist else {}) | (
-            self._api.web_search if web_search else {}
-        )
+    def reply(
+        self, tools: Sequence[Json] = (), *, insist: bool = False, web_search: bool = False, longest: int = 0
+    ) -> Reply:
+        """`longest` is a limit in tokens, below that of the budget."""
+        options: Json = {"tool_choice": "required"} if insist else {}
+        options |= self._api.web_search if web_search else {}
+        options |= {self._api.output_limit: longest} if longest else {}
         if self.room:
             self._trim(self.room)
         while True:
@@ -74,7 +77,8 @@ class Conversation:
         estimate = size_of(request) // CHARACTERS_PER_TOKEN
         left, has_begun = self._meter.admit(estimate), self._meter.usage.steps > 0
         if left.tokens < LONG_REPLY_TOKENS:  # Not always: a server refuses a limit above its model's own.
-            request[self._api.output_limit] = max(left.tokens, SHORTEST_REPLY_TOKENS)
+            longest = min(left.tokens, request.get(self._api.output_limit, left.tokens))
+            request[self._api.output_limit] = max(longest, SHORTEST_REPLY_TOKENS)
         pauses = PATIENT_PAUSES if has_begun else PAUSES
         try:
             reply = self._model.send(request, left.minutes * 60, pauses, self._clean)

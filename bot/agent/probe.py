@@ -11,6 +11,8 @@ from bot.agent.tools import ReadFile
 from bot.agent.workspace import PAGE_CHARACTERS
 
 BUDGET = Budget(steps=5, minutes=5, tokens=40_000)
+SHORT_REPLY_TOKENS = 300
+"""A weak model may repeat the page, or talk until its context is full when it is made to call a tool."""
 PAGE = "".join(f"The shelf in aisle {n} holds the boxes that go out first.\n" for n in range(400))
 
 
@@ -28,10 +30,10 @@ def probe(model: Model, secrets: Sequence[str]) -> Probe:
     conversation = Conversation(model, Meter(BUDGET), secrets, system, task)
     if not (calls := conversation.reply(tools).calls):
         conversation.say("Call read_file now.")
-        calls = conversation.reply(tools, insist=True).calls
+        calls = conversation.reply(tools, insist=True, longest=SHORT_REPLY_TOKENS).calls
     if not calls:
         raise ModelFault("The model calls no tool. It may be too small, or its template may drop tools.")
     for call in calls:
         conversation.answer(call, PAGE[:PAGE_CHARACTERS] if call is calls[0] else "See above.")
-    conversation.reply(tools)
+    conversation.reply(tools, longest=SHORT_REPLY_TOKENS)
     return Probe(conversation.room is None, [each.description for each in model.dialect.adaptations])
