@@ -301,7 +301,7 @@ def _repository(app: App, installation: int, repository: int) -> Iterator[Findin
         yield warning(name, "it is archived, so Evo leaves it alone", "Unarchive it in its settings.")
         return
     findings = [
-        *_configuration(repo, app.organisation_file(installation, repo.info.owner, config.PATH)),
+        *_configuration(app, installation, repo),
         *_clashes(repo),
         *_rules(repo, BRANCH, BRANCH, PUSH_BLOCKERS),
         *_rules(repo, f"{FIX_PREFIX}/case", f"{FIX_PREFIX}/*", FIX_BLOCKERS),
@@ -313,12 +313,18 @@ def _repository(app: App, installation: int, repository: int) -> Iterator[Findin
         yield Finding(name, "ok", detail, f"{ADD_FIXER} {how}")
 
 
-def _configuration(repo: Repo, organisation: str | None) -> Iterator[Finding]:
+def _configuration(app: App, installation: int, repo: Repo) -> Iterator[Finding]:
+    own, owner = config.find(repo.file), repo.info.owner
     try:
-        config.load_config(config.find(repo.file), organisation)
+        fixers = config.load_config(own, app.organisation_file(installation, owner, config.PATH)).fixers
+        inherited = sorted(fixers.keys() - config.load_config(own).fixers.keys())
     except config.ConfigError as error:
         mend = "Correct that file on the default branch. Until then Evo writes nothing here."
         yield fault(repo.info.full_name, str(error), mend)
+        return
+    if inherited and (shared := app.organisation_repo(installation, owner)) and shared.info.private:
+        detail = f"the fixer workflow cannot read {', '.join(inherited)} from the private {owner}/.github"
+        yield warning(repo.info.full_name, detail, f"Repeat those fixers in this repository's {config.PATH}.")
 
 
 def _clashes(repo: Repo) -> Iterator[Finding]:

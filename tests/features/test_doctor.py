@@ -220,3 +220,31 @@ def test_says_how_a_model_server_will_do(like, calls, status, said, tmp_path):
         findings = doctor.examine(Settings(openai_base_url=model.url, evo_home=tmp_path))
         [found] = [finding for finding in findings if finding.check == "model"]
     assert found.status == status and said in found.detail
+
+
+def test_a_model_that_cannot_stop_talking_is_cut_short(tmp_path):
+    """Once a call is required, llama-server lets a model end in no other way."""
+
+    def rambles(request):
+        return "On and on" if request.get("max_completion_tokens") else error(504, "Still writing")
+
+    with ScriptedModel("read_file", otherwise=rambles) as model:
+        findings = doctor.examine(Settings(openai_base_url=model.url, evo_home=tmp_path))
+        [found] = [finding for finding in findings if finding.check == "model"]
+    assert "calls no tool" in found.detail
+
+
+def test_a_fixer_that_the_workflow_cannot_read_is_named(github, patient, evo, app):
+    shared = {".github/evo.yml": "fixers: {schema: make schema, tidy: make tidy}\n"}
+    settings = github.project(shared, name=".github", private=True, install=False)
+    own = {".github/evo.yml": "fixers: {tidy: make tidy}\n"}
+    shop = github.project(own, owner=settings.repo.owner.login, install=False)
+    for project in (settings, shop):
+        github.install(project, evo=patient)
+    github.settle()
+    [found] = [f for f in json.loads(evo("--json", shop.repo.full_name)[1]) if "private" in f["detail"]]
+    assert (found["status"], "schema" in found["detail"], "tidy" in found["detail"]) == (
+        "warning",
+        True,
+        False,
+    )
