@@ -64,6 +64,7 @@ def purge(
     if purged.revoked_again:
         say(f"Revoked again, as the record of it was damaged: {', '.join(purged.revoked_again)}.")
     if purged.in_doubt:
-        say(f"genes.json was lost, so check that none of these was revoked: {', '.join(purged.in_doubt)}.")
+        doubtful = ", ".join(purged.in_doubt)
+        say(f"genes.json was lost or cut short, so check that none of these was revoked: {doubtful}.")
     if store is None:
         say("Publish it with: git push --force-with-lease origin evolution")

@@ -23,11 +23,11 @@ def replayed(other: Snapshot, *, onto: Snapshot) -> dict[str, bytes]:
     """The files that add to `onto` the events which only `other` has. What was purged stays out."""
     if not (missing := list(_missing(other, onto))):
         return {}
-    entries, end = log.read(onto, Position())
-    purged = {name for e in entries if isinstance(e.event, events.Purged) for name in e.event.removed}
+    purged = {
+        name for e in log.history(onto) if isinstance(e.event, events.Purged) for name in e.event.removed
+    }
     source, draft = Memory(connect(), other), Draft(Memory(connect(), onto), missing[0].at)
-    for entry in entries:
-        draft.memory.apply(entry.at, entry.event)
+    end = draft.memory.follow(Position())
     cases: dict[str, str] = {}
     for entry in missing:
         if _is_outdated(entry.event, draft.memory, purged):
@@ -45,8 +45,8 @@ def _missing(ours: Snapshot, theirs: Snapshot) -> Iterator[Entry]:
     """Yield the events that only `ours` has. A replay or a purge changes hashes, so content is compared."""
     check_format(ours)
     check_format(theirs)
-    there = Counter(map(_identity, log.read(theirs, Position())[0]))
-    for entry in log.read(ours, Position())[0]:
+    there = Counter(map(_identity, log.history(theirs)))
+    for entry in log.history(ours):
         there[key := _identity(entry)] -= 1
         if there[key] < 0:
             yield entry

@@ -74,17 +74,22 @@ def holds(snapshot: Snapshot, position: Position) -> bool:
     return sha256(data[: position.offset]) == position.digest
 
 
-def read(snapshot: Snapshot, start: Position) -> tuple[list[Entry], Position]:
-    """The entries after `start`, each checked against the one before it."""
-    entries, end = [], start
+def read(snapshot: Snapshot, start: Position) -> Iterator[tuple[list[Entry], Position]]:
+    """Yield each file's entries after `start`, and where they end. Each is checked against the one before."""
+    head, first = start.head, start.first
     for number, path, data in files_from(snapshot, start.segment):
-        offset, head, first = start.offset if number == start.segment else 0, end.head, end.first
+        entries, offset = [], start.offset if number == start.segment else 0
         for row, line in enumerate(data[offset:].splitlines(), data.count(b"\n", 0, offset) + 1):
             if line.strip():
                 entries.append(entry := _checked(line, head, f"{path}, line {row}"))
                 head, first = entry.hash, first or entry.hash
-        end = Position(segment=number, offset=len(data), digest=sha256(data), head=head, first=first)
-    return entries, end
+        yield entries, Position(segment=number, offset=len(data), digest=sha256(data), head=head, first=first)
+
+
+def history(snapshot: Snapshot) -> Iterator[Entry]:
+    """Yield every entry, checked, from the start."""
+    for entries, _ in read(snapshot, Position()):
+        yield from entries
 
 
 def salvage(snapshot: Snapshot) -> Iterator[Entry]:

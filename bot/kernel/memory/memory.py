@@ -9,7 +9,7 @@ from pydantic import RootModel
 from bot.kernel import rewrite, signals
 from bot.kernel.errors import EvoError
 from bot.kernel.genome import Genome
-from bot.kernel.memory import events
+from bot.kernel.memory import events, log
 from bot.kernel.memory.assets import (
     BUILT_IN,
     WRITTEN,
@@ -207,6 +207,15 @@ class Memory:
             fault = "is missing" if data is None else "does not match its hash"
             raise BrokenStore(f"the store is damaged: {blob_path(name)} {fault}")
         return data
+
+    def follow(self, start: log.Position) -> log.Position:
+        """Apply the log's events after `start`, and return where it ends."""
+        end = start
+        for entries, reached in log.read(self._snapshot, start):
+            for entry in entries:
+                self.apply(entry.at, entry.event)
+            end = reached
+        return end
 
     def apply(self, at: datetime, event: events.Event) -> None:
         """Apply one event. An event about a purged gene is skipped."""

@@ -97,17 +97,13 @@ class Store:
             check_format(snapshot)
             known = start = _positions(database).get("", Position())
             if not log.holds(snapshot, start):
+                if self._guarded:
+                    _require_purged(snapshot, known)
                 start = Position()
                 database.execute("delete from rows")
                 database.execute("delete from links")
-            entries, end = log.read(snapshot, start)
-            if self._guarded and start != known and not _purged(entries, known):
-                fault = "its history was rewritten" if entries else "it is gone"
-                raise BrokenStore(f"the store is not the one that Evo wrote: {fault}")
             memory = Memory(database, snapshot)
-            for entry in entries:
-                memory.apply(entry.at, entry.event)
-            if end != known:
+            if (end := memory.follow(start)) != known:
                 _positions(database)[""] = end
         return memory, snapshot, end
 
@@ -143,5 +139,9 @@ def _positions(database: sqlite3.Connection) -> Table[Position]:
     return Table(database, "position", Position)
 
 
-def _purged(entries: list[log.Entry], known: Position) -> bool:
-    return bool(entries) and isinstance(entries[0].event, Purged) and entries[0].hash != known.first
+def _require_purged(snapshot: Snapshot, known: Position) -> None:
+    """A purge is the one way to replace the log that was known."""
+    first = next(log.history(snapshot), None)
+    if not (first and isinstance(first.event, Purged) and first.hash != known.first):
+        fault = "its history was rewritten" if first else "it is gone"
+        raise BrokenStore(f"the store is not the one that Evo wrote: {fault}")

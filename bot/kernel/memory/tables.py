@@ -20,13 +20,13 @@ create table if not exists links (name text, key text, value text, primary key (
 
 
 def connect(file: Path | None = None) -> sqlite3.Connection:
-    """A database in `file`, or in memory. It is only a cache, so a damaged one is started again."""
+    """A database in `file`, or a temporary one. It is only a cache, so a damaged one is started again."""
     if file:
         file.parent.mkdir(parents=True, exist_ok=True)
         with suppress(sqlite3.DatabaseError):
             return _opened(str(file))
         file.unlink(missing_ok=True)
-    return _opened(str(file or ":memory:"))
+    return _opened(str(file or ""))  # With no name, SQLite moves it to disk once it grows large.
 
 
 def _opened(name: str) -> sqlite3.Connection:

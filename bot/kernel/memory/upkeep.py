@@ -104,10 +104,11 @@ def purge(store: Store, names: Collection[str]) -> Purge:
 
 
 def _listed_revocations(snapshot: Snapshot) -> dict[str, str] | None:
-    """The reason for each revoked gene, as the last write listed them. `None` if that list is lost."""
+    """The reason for each revoked gene, as the last write listed them. `None` if that list is not whole."""
     try:
-        genes = json.loads(snapshot.read(projections.GENES) or b"")["genes"]
-        return {gene["id"]: gene["reason"] for gene in genes if gene["state"] == "revoked"}
+        listing = json.loads(snapshot.read(projections.GENES) or b"")
+        revoked = {gene["id"]: gene["reason"] for gene in listing["genes"] if gene["state"] == "revoked"}
+        return None if "omitted" in listing else revoked
     except (ValueError, LookupError, TypeError):
         return None
 
@@ -115,8 +116,7 @@ def _listed_revocations(snapshot: Snapshot) -> dict[str, str] | None:
 def _folded(snapshot: Snapshot) -> Memory:
     check_format(snapshot)
     memory = Memory(connect(), snapshot)
-    for entry in log.read(snapshot, Position())[0]:
-        memory.apply(entry.at, entry.event)
+    memory.follow(Position())
     return memory
 
 

@@ -11,11 +11,11 @@ from bot.kernel import learning
 from bot.kernel.change import Change, FileChange
 from bot.kernel.errors import EvoError
 from bot.kernel.learning import NotLearned
-from bot.kernel.memory import events, log, upkeep
+from bot.kernel.memory import events, log, projections, upkeep
 from bot.kernel.memory.assets import Rejection
 from bot.kernel.memory.folder import FolderBackend
 from bot.kernel.memory.log import BrokenStore
-from bot.kernel.memory.store import Store
+from bot.kernel.memory.store import Store, check_format
 from tests.kernel.memory.fixes import clock, fix_of, learn, source, store_in
 
 TOKEN = "ghp_" + "a1B2c3" * 6
@@ -95,6 +95,13 @@ def test_concurrent_writers_lose_nothing(folder):
     assert upkeep.verify(store_in(folder)) == []
 
 
+def test_a_store_that_is_made_during_a_read_is_not_taken_for_a_damaged_one(folder):
+    snapshot = FolderBackend(folder).snapshot()
+    learn(store_in(folder), fix_of("old"))
+    check_format(snapshot)
+    assert [snapshot.read(path) for path in ("store.json", "events.jsonl", "genes.json")] == [None] * 3
+
+
 def test_the_log_rotates_into_sealed_segments_and_a_cache_follows_it(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(log, "SEGMENT_BYTES", 2500)
     cached = store_in(folder, tmp_path / "cache", guarded=True)
@@ -150,6 +157,22 @@ def test_projections_are_rebuilt_byte_for_byte(folder):
     (folder / "README.md").unlink()
     assert upkeep.rebuild(store) == ["genes.json", "README.md"]
     assert everything(folder) == written
+
+
+def test_a_listing_ends_before_it_is_too_large_to_read_back(folder, monkeypatch):
+    monkeypatch.setattr(projections, "LISTING_BYTES", 700)
+    store = store_in(folder)
+    genes = [learn(store, fix_of(name, case=name)).id for name in ("one", "two", "three", "four")]
+    for name in ("genes", "capsules"):
+        data = (folder / f"{name}.json").read_bytes()
+        listing = json.loads(data)
+        listed = [item.get("gene", item["id"]) for item in listing[name]]
+        assert len(data) < 800
+        assert 0 < len(listed) == 4 - listing["omitted"]
+        assert listed == genes[: len(listed)]
+    assert all(gene in (folder / "README.md").read_text() for gene in genes)
+    assert upkeep.verify(store) == []
+    assert upkeep.purge(store, []).in_doubt == genes
 
 
 def test_a_newer_format_and_a_folder_of_other_files_are_refused(folder, tmp_path):
