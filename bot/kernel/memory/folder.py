@@ -17,18 +17,19 @@ FOLDERS = ("evidence", "segments")
 class FolderSnapshot:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._top = {path.name: path for path in root.glob("[!.]*") if path.is_file()}
-        self._segments = {path.relative_to(root).as_posix() for path in root.glob("segments/*.jsonl")}
+        files = (*root.glob("[!.]*"), *root.glob("segments/*.jsonl"))
+        self._listed = {path.relative_to(root).as_posix() for path in files if path.is_file()}
         self.log = self._load(LOG)
 
     def paths(self) -> Sequence[str]:
         evidence = (path.relative_to(self._root).as_posix() for path in self._root.glob("evidence/*/[!.]*"))
-        return sorted({*self._top, *self._segments, *evidence})
+        return sorted({*self._listed, *evidence})
 
     def read(self, path: str) -> bytes | None:
-        if path.startswith("segments/") and path not in self._segments:
-            return None
-        return self.log if path == LOG else self._load(path)
+        """A file that was written later is absent, except evidence, which only a later log names."""
+        if path == LOG:
+            return self.log
+        return self._load(path) if path in self._listed or path.startswith("evidence/") else None
 
     def _load(self, path: str) -> bytes | None:
         file = self._root / path
