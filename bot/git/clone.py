@@ -14,6 +14,9 @@ from bot.git.process import Git, complaint
 from bot.git.repository import Repository
 from bot.kernel.change import decode
 
+TRANSFER_SECONDS = 3600
+"""A fetch that is cut off starts again from nothing, so a slow one may go on. A stall ends it in a minute."""
+
 _BRANCHES = "+refs/heads/*:refs/heads/*"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance")
 
@@ -136,7 +139,8 @@ class Clone(Repository):
         token = self._token() if callable(self._token) else self._token
         credentials = base64.b64encode(f"x-access-token:{token}".encode()).decode()
         header = {"http.extraHeader": f"Authorization: Basic {credentials}"} if token else {}
-        done = self.git.attempt(*arguments, settings=self._settings | header, holding=[lock])
+        settings = self._settings | header
+        done = self.git.attempt(*arguments, settings=settings, holding=[lock], seconds=TRANSFER_SECONDS)
         for secret in (token, credentials) if token else ():
             done.stderr = done.stderr.replace(secret.encode(), b"[token]")
         return done

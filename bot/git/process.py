@@ -52,8 +52,10 @@ class Git:
         stdin: bytes = b"",
         settings: Mapping[str, str] | None = None,
         holding: Sequence[int] = (),
+        seconds: int | None = None,
     ) -> subprocess.CompletedProcess[bytes]:
         """`settings` go in the environment, unseen by `ps`. Git keeps the locks in `holding` if we die."""
+        seconds = seconds or TIMEOUT_SECONDS
         try:
             return subprocess.run(
                 ["git", *arguments],
@@ -61,11 +63,11 @@ class Git:
                 env=self._environment(settings or {}),
                 input=stdin,
                 capture_output=True,
-                timeout=TIMEOUT_SECONDS,
+                timeout=seconds,
                 pass_fds=holding,
             )
         except subprocess.TimeoutExpired:
-            raise UnavailableError(f"git {arguments[0]} took over {TIMEOUT_SECONDS} seconds") from None
+            raise UnavailableError(f"git {arguments[0]} took over {seconds} seconds") from None
         except FileNotFoundError as error:
             raise GitError(f"cannot run git: {error.filename} was not found") from None
 

@@ -51,6 +51,13 @@ def test_sync_follows_new_rewritten_and_deleted_branches(person, clone, main):
     assert clone.read(amended, "a") == "2"
 
 
+def test_a_transfer_may_take_longer_than_a_local_command(clone, main, monkeypatch):
+    monkeypatch.setattr("bot.git.process.TIMEOUT_SECONDS", 0)
+    assert clone.list_heads() == {"main": main}
+    with pytest.raises(UnavailableError, match="took over 0 seconds"):
+        clone.branches()
+
+
 def test_pull_heads_and_bare_commits_are_fetched_or_reported_gone(person, clone, main):
     head = person.commit({"a": "2"})
     person.git("push", "origin", "HEAD:refs/pull/3/head")
