@@ -70,17 +70,23 @@ class Objects:
     def __init__(self, git: Git) -> None:
         self._git = git
         self._process: subprocess.Popen[bytes] | None = None
+        # What a sha names never changes, and each question to git takes a round trip.
+        self._found: dict[str, Info] = {}
         self._trees: dict[str, dict[str, Entry]] = {}
         self.damaged = False
 
     def close(self) -> None:
+        self._found.clear()
         if self._process:
             self._process = None
             self._stop()
 
     def info(self, name: str) -> Info | None:
         """`name` is a sha or a full ref, with no line break."""
-        return self._ask("info", name)[0]
+        info = self._found.get(name) or self._ask("info", name)[0]
+        if info and _SHA.match(name):
+            self._found[name] = info
+        return info
 
     def read(self, sha: str, limit: int = OBJECT_LIMIT) -> bytes:
         info = self.info(sha)

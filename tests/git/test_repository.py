@@ -129,6 +129,14 @@ def test_a_patch_is_read_as_a_change_without_touching_any_file(person, repositor
     assert person.git("status", "--short") == ""
 
 
+def test_a_ref_that_moves_and_a_commit_that_arrives_are_seen_at_once(person, repository):
+    first = person.commit({"a": "1\n"})
+    assert repository.read("refs/heads/main", "a") == "1\n"
+    second = person.commit({"a": "2\n"})
+    assert repository.lookup("refs/heads/main") == second
+    assert [repository.read(sha, "a") for sha in (first, second)] == ["1\n", "2\n"]
+
+
 def test_outside_a_repository_says_so(tmp_path):
     with pytest.raises(GitError, match="is not in a git repository"):
         Repository.find(tmp_path)
