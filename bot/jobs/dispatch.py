@@ -114,6 +114,8 @@ def _in_repository(services: Services, job: Job) -> None:
 
 def _perform(ctx: Context, job: Job) -> None:
     """A command, or another repository's offer, is answered whatever state this one is in."""
+    if job.kind == "branch":
+        routing.read_ahead(ctx, **job.args)
     if job.kind not in ("comment", "offer"):
         if ctx.config.enabled and job.kind != "sweep":
             _ = ctx.clone  # A job that may write takes its settings from git, where no 404 can hide them.

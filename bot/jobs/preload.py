@@ -6,8 +6,9 @@ import httpx
 
 from bot.drivers.app import notes
 from bot.github import certificates
-from bot.kernel import rewrite
+from bot.kernel import gate, rewrite
 from bot.kernel.change import Change, FileChange, Files
+from bot.kernel.config import load_config
 from bot.kernel.genes.builtin import builtin_genes
 from bot.kernel.memory import projections
 from bot.kernel.memory.assets import Record
@@ -37,9 +38,10 @@ def preload(settings: Settings) -> None:
 
 
 def _rehearse(settings: Settings) -> None:
-    """Learn and replay a small fix, to load the patterns, grammars and schemas that a real one needs."""
+    """Learn, replay and judge a small fix, to load the patterns and schemas that a real one needs."""
     failure = read_log(_LOG, secrets=settings.secrets)
     change = Change((FileChange("app.py", _CODE.format("old"), _CODE.format("new")),))
     examples = [rewrite.Example(change, failure)]
     lesson = rewrite.Lesson.from_json(rewrite.learn(examples).to_json())
     rewrite.propose(lesson, examples, failure, Files({"app.py": _CODE.format("old")}))
+    gate.judge(change, load_config("mode: suggest", ""), workflows=False, failure=failure)

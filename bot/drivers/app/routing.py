@@ -28,6 +28,17 @@ SLOWEST_START = timedelta(minutes=15)
 """A commit that no check has reported on for so long has no CI."""
 
 
+def read_ahead(ctx: Context, name: str, routine: bool = False) -> None:
+    """While git fetches, ask the API what `branch` is about to ask. The job keeps the answers."""
+    if routine or subjects.is_evos(name) or not ctx.is_cloned:
+        return
+    with ctx.fetching():
+        ctx.repo.pulls.latest()
+        for run in ctx.ci.latest_runs(name)[:1]:
+            ctx.ci.checks(run.sha, name)
+        ctx.ci.latest_runs(ctx.info.default_branch)
+
+
 def branch(ctx: Context, name: str, routine: bool = False) -> None:
     """A `routine` event, such as a first run that passed, matters only where Evo has something going."""
     if evos := case_branch.NAME.fullmatch(name):

@@ -1,5 +1,8 @@
 """One repository as it stands, for code that only reads it."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property, partial
 
 from bot.drivers.app.ci import Ci
@@ -34,6 +37,14 @@ class RepoView:
         self._local.sync()
         vars(self).pop("config", None)  # It may have been read before there was a clone.
         return self._local
+
+    @contextmanager
+    def fetching(self) -> Iterator[None]:
+        """Bring the clone up to date while the block runs. The block may use only the API."""
+        with ThreadPoolExecutor(1) as pool:
+            fetched = pool.submit(lambda: self.clone)
+            yield
+            fetched.result()
 
     @property
     def is_cloned(self) -> bool:
