@@ -123,6 +123,8 @@ class App:
         try:
             info = RepoInfo.read(lister.get(f"/repos/{quote(owner)}/.github"))
         except NotFound:
+            if lister.credentials.is_young and self._is_installed_on(f"{owner}/.github"):
+                raise Unavailable(f"GitHub does not show {owner}/.github to its new token yet") from None
             return None
         try:
             return self.repo(installation, info.id)
@@ -133,8 +135,8 @@ class App:
         """A file of the owner's `.github` repository. A `.yml` file is also found as `.yaml`."""
         if not (repo := self.organisation_repo(installation, owner)):
             return None
-        text = repo.file(path)
-        return repo.file(path.replace(".yml", ".yaml")) if text is None else text
+        found = {path, path.replace(".yml", ".yaml")}.intersection(repo.paths())
+        return repo.listed_file(path if path in found else found.pop()) if found else None
 
     def webhook_url(self) -> str:
         return str(self._api.get("/app/hook/config").get("url") or "")
@@ -177,6 +179,12 @@ class App:
     def _installation_api(self, installation: int, scope: Json) -> Api:
         token = InstallationToken(self._api, self._cache, installation, scope)
         return Api(self._connection, token, self._allowance(installation, 0))
+
+    def _is_installed_on(self, full_name: str) -> bool:
+        with suppress(NotFound):
+            self.installation_of(full_name)
+            return True
+        return False
 
     def _allowance(self, installation: int, repository: int) -> Allowance | None:
         """Answers are kept among their repository's keys, so that they go when it does."""

@@ -10,7 +10,7 @@ from bot.github.actions import Actions
 from bot.github.api import PUBLIC_API, Api, Connection, Credentials, RateLimit
 from bot.github.branches import Branches
 from bot.github.checks import Checks, Run
-from bot.github.errors import NotFound, TooLarge
+from bot.github.errors import NotFound, Rejected, TooLarge, Unavailable
 from bot.github.issues import Comments, Issues
 from bot.github.pulls import Pulls
 from bot.github.values import RepoInfo
@@ -80,17 +80,23 @@ class Repo:
             raise TooLarge(f"{path} in {self.info.full_name} is larger than 1 MB")
         return decode(base64.b64decode(found["content"]))
 
-    def paths(self, folder: str) -> Iterator[str]:
-        """The files under a folder of the default branch."""
+    def paths(self) -> list[str]:
+        """Every file of the default branch. Unlike a 404 for one of them, this shows what is absent."""
         try:
-            listed = self._api.get(f"{self._path}/contents/{quote(folder)}")
-        except NotFound:
-            return
-        for entry in listed if isinstance(listed, list) else ():
-            if entry["type"] == "dir":
-                yield from self.paths(entry["path"])
-            elif entry["type"] == "file":
-                yield entry["path"]
+            tree = self._api.get(f"{self._path}/git/trees/{quote(self.info.default_branch)}", recursive=1)
+        except Rejected:  # The repository is empty.
+            return []
+        except NotFound as error:
+            if self.has_young_token:
+                raise Unavailable(f"GitHub may not know the new token yet. {error}") from error
+            return []
+        return [entry["path"] for entry in tree["tree"] if entry["type"] == "blob"]
+
+    def listed_file(self, path: str) -> str:
+        """The text of one of the `paths`."""
+        if (text := self.file(path)) is None:
+            raise Unavailable(f"GitHub lists {path} in {self.info.full_name}, but did not serve it")
+        return text
 
     def may_write(self, login: str) -> bool:
         if not login:

@@ -38,13 +38,14 @@ def test_the_app_knows_its_name_and_where_it_is_installed(github, app, shop):
     assert [info.full_name for info in app.repositories(installation)] == [shop.repo.full_name]
 
 
-def test_a_token_reaches_one_repository_with_the_permissions_granted(github, connect):
+def test_a_token_reaches_one_repository_with_the_permissions_granted(github, connect, monkeypatch):
     shop = github.project(samples.CODE, private=True, grant=["workflows"])
     other = github.project(samples.CODE, name="other", owner=shop.repo.owner.login, private=True)
     repo = connect(shop)
     assert (repo.can("workflows"), repo.can("actions"), repo.can("actions", "read")) == (True, False, True)
     with pytest.raises(NotFound):
         Person(repo.token, github.hub.api_url).repo(other.repo.full_name)
+    monkeypatch.setattr("bot.github.credentials.YOUNG_SECONDS", 0)
     with pytest.raises(Forbidden, match="actions"):
         repo.actions.dispatch("ci.yml", "main", {})
 
@@ -75,6 +76,21 @@ def test_the_organisations_file_is_read_where_the_app_may(github, app, shop, pri
         {"evo.yml": "mode: observe"}, name=".github", owner=owner, private=private, install=installed
     )
     assert app.organisation_file(installation, owner, "evo.yml") == text
+
+
+@pytest.mark.parametrize("refused", [r"\.github$", "git/trees", "contents"])
+def test_a_new_tokens_404_does_not_hide_the_organisations_file(github, app, shop, refused):
+    owner, installation = shop.repo.owner.login, github.installation(shop).id
+    github.project({"evo.yaml": "enabled: false"}, name=".github", owner=owner, private=True)
+    github.hub.faults.once(f"GET .*/{refused}", 404)
+    with pytest.raises(Unavailable):
+        app.organisation_file(installation, owner, "evo.yml")
+    assert app.organisation_file(installation, owner, "evo.yml") == "enabled: false"
+
+
+def test_an_empty_repository_holds_no_file_of_the_organisations(github, app, shop):
+    github.project({}, name=".github", owner=shop.repo.owner.login)
+    assert app.organisation_file(github.installation(shop).id, shop.repo.owner.login, "evo.yml") is None
 
 
 def test_a_personal_token_lists_and_reads_repositories(github):

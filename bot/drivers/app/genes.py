@@ -10,7 +10,6 @@ from bot.github import Gone
 from bot.github.errors import TooLarge
 from bot.kernel.change import Files
 from bot.kernel.genes import lookup
-from bot.kernel.genes.format import FOLDER
 from bot.kernel.genes.reading import MAX_GENES, Written, gene_files, is_gene_file, read_genes
 from bot.kernel.memory.assets import Gene
 from bot.kernel.redact import redact
@@ -56,9 +55,9 @@ def _organisations(ctx: Context) -> dict[str, str]:
     if texts is None:
         texts = {}
         if repo := ctx.services.app.organisation_repo(ctx.installation, ctx.info.owner):
-            for path in islice(filter(is_gene_file, repo.paths(FOLDER)), MAX_GENES + 1):
+            for path in islice(filter(is_gene_file, repo.paths()), MAX_GENES + 1):
                 with suppress(TooLarge):
-                    texts[path] = repo.file(path) or ""
+                    texts[path] = repo.listed_file(path)
         ctx.cache.set(_key(ctx), texts, 10 * MINUTE)
     return texts
 

@@ -5,6 +5,8 @@ import binascii
 import subprocess
 import tempfile
 
+from flask import request
+
 from bot.playground import refs
 from bot.playground.api.routing import Call, Routes, optional, required
 from bot.playground.bare import ZERO
@@ -53,9 +55,10 @@ def create_blob(call: Call) -> object:
     return {"sha": sha, "url": f"{call.repo.url}/git/blobs/{sha}"}, 201
 
 
-@routes.for_repo("GET /git/trees/<sha>", "contents:read")
+@routes.for_repo("GET /git/trees/<path:sha>", "contents:read")
 def get_tree(call: Call, sha: str) -> Json:
-    entries = call.repo.git.entries(sha)
+    _require_history(call)
+    entries = call.repo.git.entries(sha, *(("-r", "-t") if "recursive" in request.args else ()))
     if not entries:
         raise not_found()
     listed = [{"path": each.path, "mode": each.mode, "type": each.type, "sha": each.sha} for each in entries]
