@@ -178,6 +178,8 @@ class Api:
                 response = self._send(method, url, body, {}, stream=True)
             else:
                 response = self._authorised(method, url, body, stream=download)
+            if method != "GET" and self.credentials.is_young and _denies_access(response):
+                raise Unavailable(f"GitHub may not know the new token yet. {_refusal(response)}")
             if response.is_error:
                 raise _refusal(response)
             if not response.has_redirect_location:
@@ -268,6 +270,11 @@ def _message(response: httpx.Response) -> str:
         return " ".join("; ".join(map(str, [answer["message"], *errors])).split())[:500]
     except (ValueError, KeyError, AttributeError):
         return response.reason_phrase
+
+
+def _denies_access(response: httpx.Response) -> bool:
+    status = response.status_code
+    return status == 404 or (status == 403 and "not accessible by integration" in _message(response))
 
 
 def _refusal(response: httpx.Response) -> GitHubError:

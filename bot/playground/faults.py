@@ -11,8 +11,11 @@ from bot.playground.state import Refused
 class Fault:
     status: int
     after_write: bool = False
+    message: str = ""
 
     def response(self) -> Refused:
+        if self.message:
+            return Refused(self.status, self.message)
         if self.status in (403, 429):
             message = "You have exceeded a secondary rate limit. Please wait before you try again."
             return Refused(self.status, message, headers={"Retry-After": "1"})
@@ -42,9 +45,9 @@ class Faults:
     def __post_init__(self) -> None:
         self._requests, self._deliveries = random.Random(self.seed), random.Random(self.seed + 1)
 
-    def once(self, pattern: str, status: int = 502, *, after_write: bool = False) -> None:
+    def once(self, pattern: str, status: int = 502, *, after_write: bool = False, message: str = "") -> None:
         """Fail the next request whose "METHOD /path" matches."""
-        self._planned.append((pattern, Fault(status, after_write)))
+        self._planned.append((pattern, Fault(status, after_write, message)))
 
     def strike(self, request: str) -> Fault | None:
         for plan in self._planned:

@@ -174,7 +174,8 @@ def test_a_fix_that_github_will_not_sign_says_why_it_cannot_be_merged(playground
     shop = knowing(playground, config=config)
     shop.add_ruleset("main", "required_signatures")
     shop.commit(samples.BROKEN, branch="again", signed=True)
-    playground.hub.faults.once("POST .*/git/trees", 422)
+    for _ in range(3):
+        playground.hub.faults.once("POST .*/git/trees", 422)
     red = shop.open_pull("again")
     playground.settle()
     texts = [*shop.bot_comments(red), *(pull.body for pull in shop.bot_pulls)]

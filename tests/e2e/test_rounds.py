@@ -118,9 +118,13 @@ def test_ci_that_skips_drafts_still_proves_the_fix(playground):
     assert (shop.conclusions(fix.head), "Do not merge" in fix.title) == ({"success"}, False)
 
 
-def test_a_pull_request_that_github_refuses_for_a_moment_is_opened_later(playground):
+@pytest.mark.parametrize(
+    ("status", "message"), [(422, ""), (403, "Resource not accessible by integration"), (404, "Not Found")]
+)
+def test_a_pull_request_that_github_refuses_for_a_moment_is_opened_later(playground, status, message):
     shop = knowing(playground, ON_PULL_REQUESTS)
-    playground.hub.faults.once("POST .*/pulls$", 422)
+    for _ in range(4 if status == 403 else 1):  # A 403 is repeated three times while the token is very new.
+        playground.hub.faults.once("POST .*/pulls$", status, message=message)
     relapse(shop)
     playground.wait(lambda: shop.genes[0]["successes"], "the fix to pass")
     assert [pull.draft for pull in shop.bot_pulls] == [False]

@@ -1,5 +1,6 @@
 """Where a branch takes only signed commits, GitHub makes and signs them in Evo's place."""
 
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +12,8 @@ from bot.github import Forbidden, Rejected, Repo
 from bot.kernel.change import Change
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+PAUSES = (1, 4)
+"""A 422 may pass, so GitHub is asked again after these seconds."""
 
 
 class SigningClone(ShallowClone):
@@ -52,14 +55,18 @@ class SigningClone(ShallowClone):
             )
         )
         try:
-            signed = self._branches.signed_commit(
-                parent, parent and self.show(parent).tree, change, commit.message
-            )
+            signed = self._sign(parent, change, commit.message)
             self._branches.move(branch, signed, expected=expected)
         except (Forbidden, Rejected) as error:
             if self.sync().get(branch) != expected:
                 raise LeaseLostError(f"{branch} has moved since Evo last saw it") from error
-            may_pass = isinstance(error, Forbidden) and self._repo.has_young_token
-            kind = UnavailableError if may_pass else RefusedError
-            raise kind(f"GitHub refused the signed commit for {branch}: {error}") from error
+            raise RefusedError(f"GitHub refused the signed commit for {branch}: {error}") from error
         self.sync()
+
+    def _sign(self, parent: str | None, change: Change, message: str) -> str:
+        tree = parent and self.show(parent).tree
+        for pause in PAUSES:
+            with suppress(Rejected):
+                return self._branches.signed_commit(parent, tree, change, message)
+            time.sleep(pause)
+        return self._branches.signed_commit(parent, tree, change, message)

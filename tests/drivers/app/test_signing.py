@@ -40,8 +40,17 @@ def test_a_signed_commit_has_the_same_files_as_the_one_that_it_replaces(shop, cl
         clone.push_fix("evo/x", sha, None, ["main"])
 
 
-def test_a_fix_that_github_will_not_sign_is_pushed_as_it_is(github, shop, clone):
+def test_a_refusal_that_passes_does_not_cost_the_signature(github, shop, clone):
     github.hub.faults.once("POST .*/git/trees", 422)
+    sha = clone.write(shop.head("main"), {"new.txt": ("100644", b"new\n")}, "Fix", EVO)
+    assert clone.push_fix("evo/x", sha, None, ["main"])
+    assert shop.head("evo/x") in shop.repo.signed
+
+
+def test_a_fix_that_github_will_not_sign_is_pushed_as_it_is(github, shop, clone, monkeypatch):
+    monkeypatch.setattr("bot.drivers.app.signing.PAUSES", [0])
+    for _ in range(2):
+        github.hub.faults.once("POST .*/git/trees", 422)
     sha = clone.write(shop.head("main"), {"old.txt": None}, "Fix", EVO)
     assert not clone.push_fix("evo/x", sha, None, ["main"])
     assert shop.head("evo/x") == sha
