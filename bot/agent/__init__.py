@@ -2,7 +2,7 @@
 
 from bot.agent.attempt import solve
 from bot.agent.budget import Budget, Usage
-from bot.agent.faults import ServerFault
+from bot.agent.faults import Refused, ServerFault
 from bot.agent.model import Model
 from bot.agent.task import Attempt, NearMiss, Outcome, Result, Task
 
@@ -12,6 +12,7 @@ __all__ = [
     "Model",
     "NearMiss",
     "Outcome",
+    "Refused",
     "Result",
     "ServerFault",
     "Task",

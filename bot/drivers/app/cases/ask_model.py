@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.agent import Attempt, Model, Outcome, Result, ServerFault, Task, Usage, solve
+from bot.agent import Attempt, Model, Outcome, Refused, Result, ServerFault, Task, Usage, solve
 from bot.drivers import genome
 from bot.drivers.app import model_health, notes
 from bot.drivers.app.cases import closing, govern
@@ -64,6 +64,8 @@ def ask(
         case = closing.save(ctx, case)  # Nothing is spent unless the store can take the bill.
     task = _task(ctx, subject, case, level, policy)
     result = solve(task, ctx.clone.tree(level.sha), model)
+    if outage and result.usage.tokens and isinstance(result.server_fault, Refused):
+        raise _refused_again(ctx, _pay(ctx, case, result), result.server_fault)
     if result.server_fault:
         raise _postponed(ctx, subject, case, result.server_fault, result.usage.tokens)
     model_health.answered(ctx, case)
@@ -179,6 +181,13 @@ def _postponed(
         return Declined(str(fault), "unverified", case)
     model_health.tell_if_lasting(ctx, outage, fault)
     return _held(ctx, subject, outage)
+
+
+def _refused_again(ctx: Context, case: CaseRecord, fault: Refused) -> Declined:
+    """Work that the server refuses midway would be paid for again at each try."""
+    if not case.asked:
+        model_health.tell_if_lasting(ctx, model_health.failed(ctx, case, fault), fault)
+    return Declined(str(fault), "unverified", case)
 
 
 def _held(ctx: Context, subject: Subject, outage: model_health.Outage) -> govern.Held:
