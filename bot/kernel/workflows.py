@@ -39,8 +39,13 @@ class Workflow:
 
     @property
     def skips_drafts(self) -> bool:
+        """A run on push tests a draft all the same, unless the condition also asks for some event."""
         conditions = (str(job.get("if", "")) for job in self._jobs.values())
-        return any("pull_request.draft" in each for each in conditions) and not self.runs_on_any_push
+        return any(
+            not self.runs_on_any_push or ("event_name" in each and "&&" in each)
+            for each in conditions
+            if "pull_request.draft" in each
+        )
 
     def may_fail(self, check: str) -> bool:
         """Whether the job behind a check sets `continue-on-error`, outright or for its row of a matrix."""

@@ -200,6 +200,28 @@ def test_a_failure_that_met_a_wrong_setting_is_fixed_once_that_is_mended(playgro
     assert [pull.draft for pull in shop.bot_pulls] == [False]
 
 
+def test_work_that_the_server_refuses_midway_is_paid_for_only_twice(playground, model):
+    shop = playground.project(samples.PROJECT | UNREVIEWED)
+    model.script(*[edit(), error(400, "Flagged by the content filter")] * 4)
+    shop.commit(samples.BROKEN)
+    playground.settle()
+    hurry(playground)
+    shop.commit({"NOTES.md": "More work\n"})
+    playground.settle()
+    assert (len(model.requests), shop.cases[0]["result"]) == (4, "unverified")
+    assert ["content filter" in issue.body for issue in shop.bot_issues] == [True]
+
+
+def test_ci_that_skips_drafts_proves_the_fix_for_an_issue(playground, model):
+    skipping = samples.workflow("pull_request", job="if: github.event.pull_request.draft == false")
+    shop = playground.project(UNTESTED | UNREVIEWED | skipping)
+    model.script(write_test(), finish("Test nested settings"), edit(), finish())
+    shop.label(shop.open_issue("Merging settings crashes", "With nested ones."), "evolve")
+    playground.settle()
+    [fix] = shop.bot_pulls
+    assert (shop.cases[0]["result"], shop.conclusions(fix.head)) == ("ready", {"success"})
+
+
 def test_a_writer_who_asks_during_an_outage_is_told_and_then_served(playground, model):
     shop = playground.project()
     model.script(error(503, "Overloaded", retry_after=600), edit(), finish())

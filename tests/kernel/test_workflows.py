@@ -49,3 +49,9 @@ def test_whether_it_runs_on_a_fix(on, runs):
 def test_a_run_on_push_tests_a_draft_all_the_same(on, skips):
     text = f"on: {on}\njobs:\n  test:\n    if: github.event.pull_request.draft == false\n"
     assert Workflow(text).skips_drafts is skips
+
+
+@pytest.mark.parametrize(("event", "skips"), [("== 'pull_request' &&", True), ("== 'push' ||", False)])
+def test_a_job_that_is_kept_from_pushes_too_tests_no_draft(event, skips):
+    condition = f"github.event_name {event} !github.event.pull_request.draft"
+    assert Workflow(f"on: [push, pull_request]\njobs:\n  test:\n    if: {condition}\n").skips_drafts is skips

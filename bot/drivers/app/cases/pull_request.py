@@ -1,18 +1,19 @@
 """A case's pull request: where it points while CI tests it, and how it is opened and marked ready."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.drivers.app import notes
 from bot.drivers.app.cases import closing, govern, report
 from bot.drivers.app.cases.govern import Held
 from bot.drivers.app.cases.stack import base_checks, first_red
 from bot.drivers.app.context import Context
-from bot.drivers.app.services import now
+from bot.drivers.app.services import DAY, now
 from bot.drivers.app.subject import Subject
 from bot.drivers.app.view import RepoView
 from bot.github import Checks, DraftsUnavailable, Forbidden, Pull, Rejected, Verdict
 from bot.github.pulls import LATEST
+from bot.kernel import workflows
 from bot.kernel.memory.cases import CaseRecord
 from bot.kernel.workflows import Workflow
 
@@ -32,7 +33,9 @@ def placement(ctx: RepoView, subject: Subject, case: CaseRecord) -> Placement:
     """Where CI skips drafts there can be no probe, since only a draft may carry unreviewed commits."""
     tree = ctx.clone.tree(case.base)
     stems = {name.partition(" / ")[0] for name in case.checks}
-    skipping = [each for stem in stems if (each := Workflow.named(tree, stem)).skips_drafts]
+    # An issue or a cycle has no failed check, so any workflow may be the one that proves its change.
+    tests = [Workflow.named(tree, stem) for stem in stems] or map(Workflow, workflows.texts(tree))
+    skipping = [each for each in tests if each.skips_drafts]
     if not skipping:
         return Placement(subject.probe)
     if subject.probed and any(each.filters_the_base for each in skipping):
@@ -71,11 +74,17 @@ def publish(ctx: Context, subject: Subject, case: CaseRecord) -> None:
                 raise
             ctx.repo.pulls.open(head=case.branch, base=where.base, title=title, body=body, draft=False)
     except (Rejected, Forbidden) as error:
-        waited = now() - ctx.clone.show(head).time
+        waited = _since_first_refusal(ctx, head)
         if not isinstance(error, DraftsUnavailable | Forbidden) and waited < PATIENCE:
             ctx.enqueue("subject", subject.priority, max(waited.total_seconds(), 1), key=subject.key)
             raise Held(f"GitHub has not taken the pull request yet: {error}") from error
         closing.end(ctx, case, "suggested", str(error), ctx.clone.change(case.base, head))
+
+
+def _since_first_refusal(ctx: Context, head: str) -> timedelta:
+    key = ctx.key(f"refused:{head}")
+    ctx.cache.add(key, now().isoformat(), DAY)
+    return now() - datetime.fromisoformat(ctx.cache.get(key, now().isoformat()))
 
 
 def back_to_draft(ctx: Context, subject: Subject, case: CaseRecord) -> None:
