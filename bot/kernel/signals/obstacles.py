@@ -86,6 +86,12 @@ _OTHERS = (
         r"required-labels|label-check|enforce-label|check-labels?|cla-assistant|contributor-assistant",
     ),
     Obstacle(
+        "the check asks for a link to a ticket, which is the author's to give",
+        r"\b(?:no|missing|(?:must|should|does not) (?:contain|include|have|reference)(?: an?)?)(?: valid)?"
+        r" (?:jira (?:issue|ticket|key)|ticket (?:id|number|reference)|issue (?:key|reference))",
+        r"jira-(?:lint|check)|find-issue-key|ticket-check|linked-issue",
+    ),
+    Obstacle(
         "the check asks for a changelog entry, which is the author's to write",
         rf"\b(?:add|missing|no|needs?|requires?|include|update)\b(?: \w+){{0,3}} {_CHANGELOG}"
         rf"|{_CHANGELOG}\S*(?: \w+){{0,3}} (?:missing|required|not (?:been )?(?:updated|modified|changed))",

@@ -26,6 +26,8 @@ def action(name, output):
         ("##[error]Label error. Requires exactly 1 of: bug, feature. Found:", "labels"),
         ("##[error]This PR must have a release label", "labels"),
         ("##[error]No update to CHANGELOG.md found!", "changelog"),
+        ("Error: No Jira issue key found", "ticket"),
+        ("##[error]The branch must reference a ticket number", "ticket"),
         ("No new newsfragments found on this branch.", "changelog"),
         ("Dependabot encountered '1' error(s) during execution, please check the logs", "another bot"),
     ],
