@@ -1,4 +1,5 @@
 import time
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 import pytest
@@ -30,6 +31,17 @@ def test_the_daily_sweep_does_not_fetch_an_evicted_clone_again(server):
     assert evict(server.settings.evo_home, 0)
     server.next_day(shop)
     assert (server.round(shop), server.is_cloned()) == (["round", "sweep"], False)
+
+
+def test_a_pull_request_that_no_ci_tests_is_looked_at_once(server):
+    shop = server.github.project(samples.CODE)
+    server.hub.clock.set(datetime.now(UTC) - timedelta(hours=5))
+    shop.commit({"NOTES.md": "More work\n"}, branch="notes")
+    shop.open_pull("notes")
+    server.hub.clock.set(None)
+    assert "subject" in server.round(shop)
+    server.next_day(shop)
+    assert "subject" not in server.round(shop)
 
 
 def test_a_repository_where_evo_is_turned_off_is_never_cloned(server):

@@ -135,7 +135,8 @@ def _inspect(ctx: Context, found: Subject) -> None:
     for feature in ctx.features:
         feature.checks_seen(ctx, found, checks)
     states = {*checks.states.values(), *(run.state for run in checks.runs)}
-    silent = not states and not found.pull and now() - ctx.clone.show(found.sha).time > SLOWEST_START
+    changed = found.pull.updated_at if found.pull else ctx.clone.show(found.sha).time
+    silent = not states and now() - changed > SLOWEST_START
     if settled and (silent or (states and State.PENDING not in states)):
         stamp = ctx.clone.heads.get(STORE) if checks.red else "green"
         ctx.cache.set(ctx.key(f"seen:{found.key}"), [found.sha, stamp], DAY if checks.red else 7 * DAY)
