@@ -79,7 +79,7 @@ class Tool(BaseModel, Generic[T], use_attribute_docstrings=True):
     def run(self, desk: Desk) -> T: ...
 
 
-class _Malformed(Exception):
+class Malformed(Exception):
     pass
 
 
@@ -98,10 +98,10 @@ def converse(desk: Desk, conversation: Conversation, tools: Sequence[type[Tool[A
             conversation.say("Nobody reads prose here. Go on by calling a tool.")
         for call in reply.calls:
             try:
-                tool = _parse(call, named)
+                tool = parse(call, named)
                 idle = 0
                 outcome = tool.run(desk)
-            except _Malformed as error:
+            except Malformed as error:
                 trouble, outcome = str(error), f"Error: {error}."
             except EvoError as error:
                 outcome = f"Error: {error}"
@@ -111,9 +111,9 @@ def converse(desk: Desk, conversation: Conversation, tools: Sequence[type[Tool[A
     raise ModelFault(f"The model gave {PATIENCE} unusable replies in a row: {trouble}.")
 
 
-def _parse(call: Call, tools: dict[str, type[Tool[Any]]]) -> Tool[Any]:
+def parse(call: Call, tools: dict[str, type[Tool[Any]]]) -> Tool[Any]:
     if call.name not in tools:
-        raise _Malformed(f"there is no tool named {call.name[:40]!r}")
+        raise Malformed(f"there is no tool named {call.name[:40]!r}")
     try:
         if isinstance(call.arguments, str):
             return tools[call.name].model_validate_json(call.arguments or "{}")
@@ -121,4 +121,4 @@ def _parse(call: Call, tools: dict[str, type[Tool[Any]]]) -> Tool[Any]:
     except ValidationError as error:
         fault = error.errors()[0]
         where = "".join(f"{part}: " for part in fault["loc"][:1])
-        raise _Malformed(f"the tool arguments of {call.name} are invalid ({where}{fault['msg']})") from error
+        raise Malformed(f"the tool arguments of {call.name} are invalid ({where}{fault['msg']})") from error

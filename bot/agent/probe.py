@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bot.agent.budget import Budget, Meter
 from bot.agent.conversation import Conversation
 from bot.agent.faults import ModelFault
+from bot.agent.loop import Malformed, parse
 from bot.agent.model import Model
 from bot.agent.tools import ReadFile
 from bot.agent.workspace import PAGE_CHARACTERS
@@ -33,6 +34,10 @@ def probe(model: Model, secrets: Sequence[str]) -> Probe:
         calls = conversation.reply(tools, insist=True, longest=SHORT_REPLY_TOKENS).calls
     if not calls:
         raise ModelFault("The model calls no tool. It may be too small, or its template may drop tools.")
+    try:
+        parse(calls[0], {tools[0]["name"]: ReadFile})
+    except Malformed as error:
+        raise ModelFault(f"The model's tool call is unusable: {error}.") from error
     for call in calls:
         conversation.answer(call, PAGE[:PAGE_CHARACTERS] if call is calls[0] else "See above.")
     conversation.reply(tools, longest=SHORT_REPLY_TOKENS)

@@ -222,6 +222,14 @@ def test_says_how_a_model_server_will_do(like, calls, status, said, tmp_path):
     assert found.status == status and said in found.detail
 
 
+@pytest.mark.parametrize("step", [call("read_file", name="notes.txt"), call("cat", path="notes.txt")])
+def test_a_tool_call_that_evo_could_not_use_is_a_fault(step, tmp_path):
+    with ScriptedModel(step, otherwise="done") as model:
+        findings = doctor.examine(Settings(openai_base_url=model.url, evo_home=tmp_path))
+        [found] = [finding for finding in findings if finding.check == "model"]
+    assert found.status == "fault" and "unusable" in found.detail
+
+
 def test_a_model_that_cannot_stop_talking_is_cut_short(tmp_path):
     """Once a call is required, llama-server lets a model end in no other way."""
 
