@@ -90,9 +90,10 @@ def _push(payload: Payload) -> Iterator[Hint]:
     if not payload["ref"].startswith("refs/heads/"):
         return
     name, repository = payload["ref"].removeprefix("refs/heads/"), payload["repository"]
+    is_evos, by_person = name.startswith("evo/"), payload["sender"]["type"] != "Bot"
     if name == repository["default_branch"]:
         yield "pushed", Priority.RED_DEFAULT_BRANCH, {}
-    elif payload["sender"]["type"] != "Bot" and (payload["deleted"] or name.startswith("evo/")):
+    elif (by_person and (payload["deleted"] or is_evos)) or (payload.get("forced") and not is_evos):
         yield from _branch(payload, name, routine=True)
 
 

@@ -20,6 +20,7 @@ from bot.drivers.app.subject import Declined, Subject
 from bot.git.store_backend import BRANCH as STORE
 from bot.github import NotFound, Rejected, State
 from bot.kernel.memory.assets import Gene
+from bot.kernel.memory.cases import CaseRecord
 from bot.queue import Priority
 
 log = logging.getLogger(__name__)
@@ -82,8 +83,10 @@ def pushed(ctx: Context) -> None:
         ctx.cache.delete(f"organisation:{ctx.info.owner}")
         genes.forget_organisations(ctx)
     genes.report_faults(ctx)
-    if case_branch.case_of(ctx, key := subjects.key_of(ctx.info.default_branch)):
-        subject(ctx, key)
+    own = subjects.key_of(ctx.info.default_branch)
+    for case in case_branch.open_cases(ctx):
+        if case.subject == own or _has_lost_its_base(ctx, case):
+            subject(ctx, case.subject)
     if ctx.tip and "revert" in ctx.clone.show(ctx.tip).message.lower():  # It may start no CI.
         _learn_from_branch(ctx, ctx.info.default_branch)
 
@@ -113,6 +116,12 @@ def subject(ctx: Context, key: str, *, only_the_fix: bool = False) -> None:
 def is_settled(ctx: Context, key: str, sha: str) -> bool:
     """Whether the last look at this commit still holds: it was green, or Evo has learned nothing since."""
     return ctx.cache.get(ctx.key(f"seen:{key}")) in ([sha, "green"], [sha, ctx.heads.get(STORE)])
+
+
+def _has_lost_its_base(ctx: Context, case: CaseRecord) -> bool:
+    """Whether the default branch was rewritten under the work for an issue, a cycle or a hold."""
+    is_on_default = not case.subject.startswith(("fix-", "fork-"))
+    return bool(is_on_default and ctx.tip and not ctx.clone.is_ancestor(case.base, ctx.tip))
 
 
 def _is_followed(ctx: Context, key: str) -> bool:

@@ -42,6 +42,13 @@ def advance(ctx: Context, case: CaseRecord) -> None:
         return closing.end(
             ctx, case, "unverified", f"{meddling} while it was only a probe with unreviewed commits"
         )
+    if not ctx.clone.is_ancestor(case.base, subject.sha):  # Merging it would bring dropped commits back.
+        reason = f"the commit that it was built on is no longer on {subject.target}"
+        if not subject.is_repair or (pull and not pull_request.withhold(ctx, subject, case, pull)):
+            return closing.end(ctx, case, "superseded", reason)
+        if case.result == "ready":
+            case = closing.save(ctx, case.replace(result="open", reason=reason))
+            report.tell(ctx, case)
     if subject.is_repair and not _still_stands(ctx, subject, case, head):
         return None
     return _step(ctx, subject, case, pull, head)
@@ -134,7 +141,7 @@ def _still_stands(ctx: Context, subject: Subject, case: CaseRecord, head: str | 
         or _is_over(checks.states)
         or now() - ctx.clone.show(subject.sha).time > LONGEST_WAIT
     ):
-        closing.end(ctx, case, "superseded", "the failure that it fixes is gone")
+        closing.end(ctx, case, "superseded", "CI no longer shows the failure that it fixes")
     return False
 
 

@@ -1,5 +1,6 @@
 """A case's pull request: where it points while CI tests it, and how it is opened and marked ready."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -99,6 +100,15 @@ def back_to_draft(ctx: Context, subject: Subject, case: CaseRecord) -> None:
             raise
     if pull.base_ref != where.base:
         ctx.repo.pulls.edit(pull.number, base=where.base)
+
+
+def withhold(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull) -> bool:
+    """Keep it from being merged until it is built again, if a draft is possible here. Say whether it was."""
+    with suppress(Rejected):
+        if placement(ctx, subject, case).draft:
+            ctx.repo.pulls.to_draft(pull)
+            return True
+    return False
 
 
 def mark_ready(
