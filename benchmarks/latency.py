@@ -1,6 +1,6 @@
 """From the delivery that says CI is red to the open pull request, against a bare script.
 
-    python -m benchmarks.latency [--rounds 9] [--capsules 1000 100000]
+    python -m benchmarks.latency [--rounds 9] [--capsules 1000 100000] [--round-trip MS]
 
 The script only fetches, applies a patch, commits, pushes and opens the pull request, in a checkout that
 it already has. Both run against the same playground in alternating rounds, with warm caches. It also
@@ -156,8 +156,10 @@ def main() -> None:
     )
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--capsules", type=int, nargs=2, default=[1000, 100_000])
+    parser.add_argument("--round-trip", type=int, default=0, metavar="MS", help="added to every request")
     options = parser.parse_args()
     with harness.playground({"EVO_SWEEP_SECONDS": "86400"}) as playground:
+        playground.hub.faults.round_trip = options.round_trip / 1000
         projects = [playground.project(FILES) for _ in options.capsules]
         for project, count in zip(projects, options.capsules, strict=True):
             seed(project, [vouched()], others(count - 1))

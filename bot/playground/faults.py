@@ -37,6 +37,7 @@ class Faults:
     refusals: float = 0  # of new pull requests, with a 422 that passes
     token_lag: float = 0  # the seconds for which a new token for some repositories is refused
     listing_lag: float = 0  # the seconds for which an App's listings lack a new pull request or run
+    round_trip: float = 0  # the seconds that every request takes longer, a test's own too
     dropped: float = 0
     doubled: float = 0
     shuffled: float = 0

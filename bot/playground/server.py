@@ -64,8 +64,14 @@ def _site() -> Flask:
         app.register_blueprint(module.routes)
     app.register_error_handler(Refused, _refuse)
     app.register_error_handler(HTTPException, lambda error: _refuse(Refused(error.code, error.name)))
+    app.before_request(_travel)
     app.after_request(_finish)
     return app
+
+
+def _travel() -> None:
+    if seconds := current_hub().faults.round_trip:
+        time.sleep(seconds)
 
 
 def _refuse(refusal: Refused) -> Response:
@@ -94,6 +100,7 @@ def _finish(response: Response) -> Response:
 
 def _storage() -> Flask:
     app = Flask(__name__, static_folder=None)
+    app.before_request(_travel)
 
     @app.get("/<key>")
     def download(key: str) -> Response:
