@@ -40,11 +40,11 @@ def _list_genes(ctx: Context) -> list[str]:
     if last.get("stamp") == stamp:
         return list(last["copies"])
     index.publish(ctx, renew=last.get("day") != today)
-    genes = list(ctx.memory.genes.values())
-    states = json_hash([today, party(ctx).model_dump(), [[gene.id, gene.state] for gene in genes]])
+    genes = [(gene.id, gene.state, bool(sharing.home(gene))) for gene in ctx.memory.genes.values()]
+    states = json_hash([today, party(ctx).model_dump(), [[name, state] for name, state, _ in genes]])
     if states != last.get("states") and (ctx.memory.rollouts or ctx.cache.fields(ctx.key("copies"))):
         ctx.enqueue("copies", Priority.RED_DEFAULT_BRANCH)
-    copies = [gene.id for gene in genes if sharing.home(gene)]
+    copies = [name for name, _, is_copy in genes if is_copy]
     ctx.cache.set(
         ctx.key("exchanged"), {"stamp": stamp, "day": today, "states": states, "copies": copies}, DAY
     )
