@@ -27,7 +27,7 @@ def test_a_ready_fix_is_a_draft_until_it_is_built_again(playground, branch):
     assert not fix.draft
     shop.commit(DROPPED, "Add settings [skip ci]", branch=branch, amend=True)
     playground.settle()
-    assert (fix.state, fix.draft) == ("open", True)
+    assert (fix.state, fix.draft, "was rewritten" in fix.body) == ("open", True, True)
 
     shop.commit({"NOTES.md": "More work\n"}, branch=branch)
     playground.settle()
@@ -42,6 +42,7 @@ def test_it_is_ready_again_when_the_force_push_is_undone(playground):
     shop.push("again", first)
     playground.settle()
     assert (shop.bot_pulls, fix.state, fix.draft) == ([fix], "open", False)
+    assert fix.body.startswith("CI passes")
 
 
 def test_it_is_closed_where_ci_skips_drafts(playground):

@@ -1,6 +1,5 @@
 """A case's pull request: where it points while CI tests it, and how it is opened and marked ready."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -104,11 +103,15 @@ def back_to_draft(ctx: Context, subject: Subject, case: CaseRecord) -> None:
 
 def withhold(ctx: Context, subject: Subject, case: CaseRecord, pull: Pull) -> bool:
     """Keep it from being merged until it is built again, if a draft is possible here. Say whether it was."""
-    with suppress(Rejected):
-        if placement(ctx, subject, case).draft:
-            ctx.repo.pulls.to_draft(pull)
-            return True
-    return False
+    if not placement(ctx, subject, case).draft:
+        return False
+    try:
+        ctx.repo.pulls.to_draft(pull)
+    except Rejected:
+        return False
+    if case.result == "ready":
+        ctx.repo.pulls.edit(pull.number, body=notes.render("pull/withheld.md", subject=subject))
+    return True
 
 
 def mark_ready(
