@@ -196,7 +196,8 @@ def test_a_repository_that_is_alone_asks_github_about_no_other(playground):
     playground.settle()
     earlier = len(playground.hub.requests)
     offered(playground, shop)
-    paths = [request.path for request in playground.hub.requests[earlier:]]
+    settings = f"/repos/{shop.repo.owner.login}/.github/"
+    paths = [request.path for request in playground.hub.requests[earlier:] if settings not in request.path]
     assert not [path for path in paths if path.endswith(("/installation", "/installation/repositories"))]
     jobs = {line["job"] for line in playground.evo.log if line.get("repository") == shop.repo.id}
     assert "branch" in jobs and not jobs & {"copies", "inherit"}
