@@ -3,8 +3,9 @@
 import pytest
 
 from bot.playground import samples
-from tests.e2e.story import edit, finish, knowing, offered
-from tests.e2e.test_model import UNREVIEWED, UNTESTED, write_test
+from bot.playground.model import error
+from tests.e2e.story import answer, edit, finish, knowing, offered
+from tests.e2e.test_model import UNREVIEWED, UNTESTED, hurry, write_test
 
 pytestmark = pytest.mark.full
 
@@ -64,3 +65,17 @@ def test_the_work_for_an_issue_is_closed(playground, model):
     shop.commit(DROPPED, "Change nothing [skip ci]", amend=True)
     playground.settle()
     assert (fix.state, shop.cases[0]["result"]) == ("closed", "superseded")
+
+
+def test_a_waiting_case_follows_a_fork_to_a_commit_that_is_not_fetched_yet(playground, model):
+    shop = playground.project()
+    fork = shop.fork("visitor")
+    fork.commit(samples.BROKEN, branch="again")
+    red = fork.open_pull("again")
+    playground.settle()
+    model.script(error(503, "Overloaded", retry_after=600), edit(), finish())
+    assert "waiting for the model" in answer(playground, shop, red, "/evo fix")
+    fork.commit({"NOTES.md": "More work\n"}, branch="again", amend=True)
+    playground.settle()
+    hurry(playground)
+    assert any("+" in text and "collections.abc.Mapping" in text for text in shop.bot_comments(red))

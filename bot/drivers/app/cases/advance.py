@@ -42,7 +42,8 @@ def advance(ctx: Context, case: CaseRecord) -> None:
         return closing.end(
             ctx, case, "unverified", f"{meddling} while it was only a probe with unreviewed commits"
         )
-    if not ctx.clone.is_ancestor(case.base, subject.sha):  # Merging it would bring dropped commits back.
+    # Merging it would bring dropped commits back. A fork has no target: Evo builds no branch on one.
+    if subject.target and not ctx.clone.is_ancestor(case.base, subject.sha):
         reason = f"the commit that it was built on is no longer on {subject.target}"
         if not subject.is_repair or (pull and not pull_request.withhold(ctx, subject, case, pull)):
             return closing.end(ctx, case, "superseded", reason)
